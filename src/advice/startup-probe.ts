@@ -1,0 +1,70 @@
+import { stringify } from "yaml";
+import type { LivenessKill } from "../flux/pods.ts";
+import type { Advice } from "../incident/incident.ts";
+import { isRelease, type Ref } from "../incident/ref.ts";
+import { SECOND_MS } from "../incident/time.ts";
+import { span } from "../incident/words.ts";
+import { type Cure, type Facts, patchFor, type Subject } from "./facts.ts";
+
+const PERIOD_SECONDS = 5;
+const BUDGET_FACTOR = 3.75;
+const LOW_CPU_CORES = 0.5;
+
+/** Several times the present budget. Where the timeout allows, it also stays well inside that. */
+function startupBudget(presentSeconds: number, timeoutSeconds: number): number {
+  const wanted = presentSeconds * BUDGET_FACTOR;
+  const room = timeoutSeconds * 0.6;
+  return PERIOD_SECONDS * Math.ceil((room >= 2 * presentSeconds ? Math.min(wanted, room) : wanted) / PERIOD_SECONDS);
+}
+
+function cores(quantity: string): number {
+  return Number.parseFloat(quantity) / (quantity.endsWith("m") ? 1000 : 1);
+}
+
+/** A snapshot leaves a probe's command and headers out, so such a probe is copied where it stands, by a JSON patch. */
+function workloadPatch(root: Ref, { container, index, probe }: LivenessKill, budgetSeconds: number): object {
+  const timing = { periodSeconds: PERIOD_SECONDS, failureThreshold: budgetSeconds / PERIOD_SECONDS };
+  const { httpGet, tcpSocket, grpc, timeoutSeconds = 1 } = probe;
+  if (httpGet ?? tcpSocket ?? grpc) {
+    const containers = [{ name: container, startupProbe: { httpGet, tcpSocket, grpc, timeoutSeconds, ...timing } }];
+    const metadata = { name: root.name, namespace: root.namespace };
+    return { apiVersion: "apps/v1", kind: root.kind, metadata, spec: { template: { spec: { containers } } } };
+  }
+  const path = `/spec/template/spec/containers/${index}`;
+  const settings = Object.entries({ initialDelaySeconds: 0, ...timing });
+  return [
+    { op: "copy", from: `${path}/livenessProbe`, path: `${path}/startupProbe` },
+    ...settings.map(([field, value]) => ({ op: "add", path: `${path}/startupProbe/${field}`, value })),
+  ];
+}
+
+function placed(reporter: Subject, root: Ref, change: object, timeout: string | undefined): Pick<Advice, "target" | "patch"> {
+  const patches = [{ target: { kind: root.kind, name: root.name }, patch: stringify(change) }];
+  if (isRelease(reporter.ref)) return patchFor(reporter, { timeout, postRenderers: [{ kustomize: { patches } }] });
+  return Array.isArray(change) ? patchFor(reporter, { timeout, patches }) : { target: root, patch: stringify(change) };
+}
+
+export function addStartupProbe({ root, reporter, pods }: Facts): Cure | undefined {
+  const kill = pods?.livenessKill;
+  if (!kill || !reporter || !["Deployment", "StatefulSet", "DaemonSet"].includes(root.kind)) return undefined;
+  const { initialDelaySeconds = 0, periodSeconds = 10, failureThreshold = 3 } = kill.probe;
+  const timeoutSeconds = (reporter.gate?.timeoutMs ?? Number.POSITIVE_INFINITY) / SECOND_MS;
+  const budget = startupBudget(kill.budgetSeconds, timeoutSeconds);
+  const timeout = budget > timeoutSeconds * 0.7 ? `${Math.ceil(budget / 30)}m` : undefined;
+  const sentences = [
+    `The liveness probe allows container ${kill.container} ${kill.budgetSeconds} s to start (${initialDelaySeconds} s initial delay + ${periodSeconds} s × ${failureThreshold} failures), then kills it, and each restart begins again.`,
+    `This startup probe allows ${budget} s.`,
+    timeout &&
+      `That does not fit ${reporter.ref.name}'s timeout of ${span(timeoutSeconds * SECOND_MS)}, so raise it to ${timeout}.`,
+    "Liveness takes over once the container has started, so a later hang is still caught as quickly; loosening liveness would slow that for good.",
+    kill.cpuLimit &&
+      cores(kill.cpuLimit) <= LOW_CPU_CORES &&
+      `The CPU limit of ${kill.cpuLimit} is low, and may be why it starts slowly.`,
+    isRelease(reporter.ref) && "Keep any postRenderers that the release already has.",
+  ];
+  return {
+    summary: `give ${root.name} a startup probe; its liveness probe allows only ${kill.budgetSeconds} s to start.`,
+    detail: sentences.filter(Boolean).join(" "),
+    ...placed(reporter, root, workloadPatch(root, kill, budget), timeout),
+  };
+}

@@ -1,0 +1,41 @@
+import { createReadStream } from "node:fs";
+import { MAX_SNAPSHOT_BYTES } from "../flux/snapshot.ts";
+import { InputError } from "../incident/input.ts";
+
+/** A snapshot that is not projected yet is several times the size of one that is. */
+const MAX_LINE_LENGTH = 4 * MAX_SNAPSHOT_BYTES;
+
+async function* textOf(file: string): AsyncGenerator<string> {
+  const decoder = new TextDecoder();
+  try {
+    for await (const chunk of file === "-" ? process.stdin : createReadStream(file))
+      yield decoder.decode(chunk, { stream: true });
+  } catch (error) {
+    throw new InputError(`Cannot read ${file}: ${(error as Error).message}`);
+  }
+  yield `${decoder.decode()}\n`;
+}
+
+/** Reads JSON Lines from a file, or from standard input for `-`. Blank lines are skipped, and a fault is named with its line. */
+export async function* readLines<T>(file: string, parse: (line: string) => T): AsyncGenerator<T> {
+  let number = 1;
+  let line = "";
+  const fault = (message: string): InputError =>
+    new InputError(`${file === "-" ? "Standard input" : file}, line ${number}: ${message}`);
+  for await (const text of textOf(file)) {
+    const [first = "", ...rest] = text.split("\n");
+    line += first;
+    if (line.length > MAX_LINE_LENGTH) throw fault("a line can have at most 64 MiB");
+    for (const next of rest) {
+      let value: T | undefined;
+      try {
+        value = line.trim() ? parse(line.trim()) : undefined;
+      } catch (error) {
+        throw error instanceof InputError ? fault(error.message) : error;
+      }
+      if (value !== undefined) yield value;
+      number++;
+      line = next;
+    }
+  }
+}

@@ -1,0 +1,128 @@
+import { type Policy, policyFor } from "../config.ts";
+import { Engine, type Outlook } from "../correlate/engine.ts";
+import { StaleSnapshotError } from "../correlate/on-snapshot.ts";
+import { buildDigest, type Digest } from "../digest/digest.ts";
+import { type Input, inputTime } from "../flux/recording.ts";
+import { type Incident, summarize } from "../incident/incident.ts";
+import { MapRows, type Rows } from "../incident/rows.ts";
+import { earliest, iso, MINUTE_MS, SECOND_MS } from "../incident/time.ts";
+import type { Entry } from "../incident/timeline.ts";
+import type { Message } from "../slack/message.ts";
+import { Notifier } from "../slack/notifier.ts";
+
+const CLUSTER = "prod";
+const RUN_ON_MS = 10 * MINUTE_MS;
+
+export interface Sent extends Message {
+  at: string;
+  method: "post" | "update" | "reply";
+  reason: string;
+  incidents: string[];
+}
+
+export interface Replayed {
+  incidents: Incident[];
+  slack: Sent[];
+  digest: Digest;
+}
+
+/** The engine and the Slack decisions, joined as the two Durable Objects join them, on a clock that inputs move. */
+export class Replayer {
+  readonly incidents = new Map<string, Incident>();
+  readonly timelines = new Map<string, Map<string, Entry>>();
+  readonly slack: Sent[] = [];
+  readonly #rows: Rows;
+  readonly #notifier: Notifier;
+  #policy: Policy;
+  #startedAt: number | undefined;
+  #now = 0;
+  #tickAt: number | undefined;
+  #publishAt: number | undefined;
+  #notifyAt: number | undefined;
+
+  constructor(policy: Policy, rows: Rows = new MapRows()) {
+    this.#policy = policyFor(policy, CLUSTER);
+    this.#rows = rows;
+    this.#notifier = new Notifier({ rows: new MapRows(), settingsFor: () => this.#policy });
+  }
+
+  /** A new one each time, as after an eviction. */
+  get #engine(): Engine {
+    return new Engine({ rows: this.#rows, cluster: CLUSTER, settings: this.#policy });
+  }
+
+  #expect({ wakeAt, changed }: Outlook): void {
+    this.#tickAt = wakeAt;
+    this.#publishAt = changed ? (this.#publishAt ?? this.#now + SECOND_MS) : undefined;
+  }
+
+  #publish(): void {
+    const changes = this.#engine.changes(this.#now);
+    for (const { incident, entries } of changes) {
+      this.incidents.set(incident.id, incident);
+      this.#note([incident.id], entries);
+      this.#notifier.observe(incident, this.#now);
+    }
+    const outlook = this.#engine.markDelivered(changes, this.#now);
+    this.#expect(outlook);
+    this.#notifyAt = this.#now;
+  }
+
+  #note(ids: string[], entries: Entry[]): void {
+    for (const id of ids) {
+      const timeline = this.timelines.get(id) ?? new Map<string, Entry>();
+      this.timelines.set(id, timeline);
+      for (const entry of entries) timeline.set(entry.key, entry);
+    }
+  }
+
+  #notify(): void {
+    const now = this.#now;
+    for (let action = this.#notifier.next(now); action && action.method !== "find"; action = this.#notifier.next(now)) {
+      const { method, reason, incidents, message } = action;
+      this.slack.push({ at: iso(now), method, reason, incidents, ...message });
+      const delivery = this.#notifier.succeeded(action, { channel: CLUSTER, ts: String(this.slack.length) }, now);
+      if (delivery) this.#note(delivery.incidents, [delivery.entry]);
+    }
+    this.#notifyAt = this.#notifier.wakeAt();
+  }
+
+  /** Does all that comes due up to a time. */
+  advance(to: number): void {
+    for (let at = this.#dueAt(); at !== undefined && at <= to; at = this.#dueAt()) {
+      this.#now = Math.max(this.#now, at);
+      if (at === this.#tickAt) this.#expect(this.#engine.tick(this.#now));
+      else if (at === this.#publishAt) this.#publish();
+      else this.#notify();
+    }
+    this.#now = Math.max(this.#now, to);
+  }
+
+  #dueAt(): number | undefined {
+    return earliest(this.#tickAt, this.#publishAt, this.#notifyAt);
+  }
+
+  /** Takes an input at its own time, or now if that has passed. */
+  take(input: Input, at: number = inputTime(input)): void {
+    this.#startedAt ??= at;
+    this.advance(at);
+    try {
+      this.#expect(this.#engine.ingest(input, this.#now));
+    } catch (error) {
+      // The service would refuse it, and go on.
+      if (!(error instanceof StaleSnapshotError)) throw error;
+    }
+  }
+
+  /** Lets the clock run on. The end of a recording is not a silent cluster. */
+  finish(): Replayed {
+    this.#policy = { ...this.#policy, silentAfter: Number.MAX_SAFE_INTEGER / 2 };
+    this.advance(this.#now + RUN_ON_MS);
+    const posted = new Set(this.slack.flatMap(({ incidents }) => incidents));
+    const incidents = [...this.incidents.values()].map((incident) => ({ ...incident, posted: posted.has(incident.id) }));
+    const from = incidents.reduce((first, { startedAt }) => Math.min(first, Date.parse(startedAt)), this.#startedAt ?? 0);
+    const period = { from, to: this.#now };
+    const digest = buildDigest(incidents.map(summarize), { week: null, period, previous: { from, to: from }, now: this.#now });
+    return { incidents, slack: this.slack, digest };
+  }
+}

@@ -1,0 +1,179 @@
+import { isMap, isNode, isScalar, LineCounter, parseDocument } from "yaml";
+import { z } from "zod";
+import { engineSettingsSchema } from "./correlate/settings.ts";
+import { digestSettingsSchema } from "./digest/settings.ts";
+import { historySettingsSchema } from "./history/history.ts";
+import type { DynamoSettings } from "./history/table.ts";
+import { clusterNameSchema } from "./incident/incident.ts";
+import { checked, InputError, parseJson } from "./incident/input.ts";
+import { durationSchema } from "./incident/time.ts";
+import { channelSchema, slackSettingsSchema } from "./slack/settings.ts";
+
+export const MAX_POLICY_BYTES = 256 * 1024;
+
+const duration = durationSchema.optional();
+const overridesSchema = z.strictObject({
+  settle: duration,
+  blip: duration,
+  stuckAfter: duration,
+  reopenWithin: duration,
+  silentAfter: duration,
+  remindEvery: duration,
+});
+
+export const policySchema = z
+  .strictObject({
+    ...engineSettingsSchema.shape,
+    ...slackSettingsSchema.shape,
+    ...digestSettingsSchema.shape,
+    ...historySettingsSchema.shape,
+    clusters: z.record(clusterNameSchema, overridesSchema).default({}).describe("Timings of single clusters, by name"),
+  })
+  .meta({ title: "Holdup's policy" });
+
+export type Policy = z.output<typeof policySchema>;
+
+export function policyFor(policy: Policy, cluster: string): Policy {
+  return Object.hasOwn(policy.clusters, cluster) ? { ...policy, ...policy.clusters[cluster] } : policy;
+}
+
+/** Reads a policy file. Each fault is named with its line. */
+function readPolicyFile(text: string, name: string): unknown {
+  if (Buffer.byteLength(text) > MAX_POLICY_BYTES) throw new InputError(`${name}: a policy can have at most 256 KiB`);
+  const lineCounter = new LineCounter();
+  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
+  const at = (offset = 0): string => `${name}, line ${lineCounter.linePos(offset).line}`;
+  const [broken] = document.errors;
+  if (broken) throw new InputError(`${at(broken.pos[0])}: ${broken.message}`);
+  let value: unknown;
+  try {
+    value = document.toJS() ?? {};
+  } catch (error) {
+    throw new InputError(`${name}: ${(error as Error).message}`);
+  }
+  const faults = (policySchema.safeParse(value).error?.issues ?? []).slice(0, 10).map((issue) => {
+    const node = document.getIn(issue.path, true) ?? document.getIn(issue.path.slice(0, -1), true);
+    const unknown =
+      issue.code === "unrecognized_keys" && isMap(node)
+        ? node.items.find(({ key }) => isScalar(key) && key.value === issue.keys[0])?.key
+        : undefined;
+    const place = [unknown, node].find(isNode)?.range?.[0];
+    return `${at(place)}: ${[issue.path.join("."), issue.message].filter(Boolean).join(": ")}`;
+  });
+  if (faults.length > 0) throw new InputError(faults.join("\n"));
+  return value;
+}
+
+function overlaid(base: unknown, top: unknown): unknown {
+  const isMapping = (value: unknown): value is Record<string, unknown> => value instanceof Object && !Array.isArray(value);
+  if (!isMapping(base) || !isMapping(top)) return top;
+  return { ...base, ...Object.fromEntries(Object.entries(top).map(([key, value]) => [key, overlaid(base[key], value)])) };
+}
+
+/** `HOLDUP_CONFIG`, laid over the policy file. Mappings are merged, and lists are replaced. */
+export function readPolicy(file: { name: string; text: string } | undefined, json: string | undefined): Policy {
+  const base = file ? readPolicyFile(file.text, file.name) : {};
+  const top = json?.trim() ? parseJson(json, 'HOLDUP_CONFIG must be a JSON object, such as {"settle": "30s"}') : {};
+  return checked(policySchema, overlaid(base, top), "HOLDUP_CONFIG");
+}
+
+const url = z.url({ protocol: /^https?$/, error: "must be an http or https URL" }).optional();
+const text = z.string().optional();
+
+const variablesSchema = z.object({
+  HOLDUP_API_TOKEN: z
+    .string()
+    .regex(/^[\x21-\x7e]{1,1024}$/, "must be printable ASCII with no spaces")
+    .optional(),
+  HOLDUP_CONFIG: text,
+  HOLDUP_PUBLIC_URL: url,
+  SLACK_BOT_TOKEN: z
+    .string()
+    .regex(/^[\x21-\x7e]+$/, "must be a bot token, such as xoxb-…")
+    .optional(),
+  SLACK_CHANNEL: channelSchema.optional(),
+  SLACK_SIGNING_SECRET: text,
+  SLACK_API_URL: url,
+  DYNAMODB_TABLE: z
+    .string()
+    .regex(/^[\w.-]{3,255}$/, "must be a table's name: 3 to 255 letters, digits, dots, hyphens or underscores")
+    .optional(),
+  AWS_REGION: z
+    .string()
+    .regex(/^[a-z0-9-]{1,63}$/, "must be a region, such as eu-west-1")
+    .optional(),
+  AWS_ACCESS_KEY_ID: text,
+  AWS_SECRET_ACCESS_KEY: text,
+  AWS_SESSION_TOKEN: text,
+  AWS_ENDPOINT_URL: url,
+});
+
+const INGEST_KEY = "HOLDUP_INGEST_KEY";
+
+export function isSettingName(name: string): boolean {
+  return name in variablesSchema.shape || name === INGEST_KEY || name.startsWith(`${INGEST_KEY}_`);
+}
+
+export interface Config {
+  policy: Policy;
+  apiToken?: string;
+  publicUrl?: string;
+  /** The keys that a cluster may sign with. */
+  ingestKeys: (cluster: string) => string[];
+  slack?: { token: string; channel: string; apiUrl?: string };
+  slackSigningSecret?: string;
+  dynamo?: DynamoSettings;
+}
+
+export function ingestKeyName(cluster: string): string {
+  return `${INGEST_KEY}_${cluster.toUpperCase().replaceAll("-", "_")}`;
+}
+
+/** Reads the settings from variables. An empty variable counts as unset, and a fault is named without its value. */
+export function readConfig(environment: object, policyFile?: { name: string; text: string }): Config {
+  const entries = Object.entries(environment).filter(([name]) => isSettingName(name));
+  // wrangler.toml can give HOLDUP_CONFIG as a table.
+  const texts = entries.map(([name, value]): [string, string] => [
+    name,
+    typeof value === "string" ? value.trim() : JSON.stringify(value),
+  ]);
+  const set = Object.fromEntries(texts.filter(([, value]) => value));
+  const variables = checked(variablesSchema, set, "A setting is wrong");
+  const needed = (name: keyof typeof variables, by: string, what: string): string => {
+    const value = variables[name];
+    if (!value) throw new InputError(`${name} is not set: ${by} needs it. It takes ${what}.`);
+    return value;
+  };
+  const { SLACK_BOT_TOKEN: token, DYNAMODB_TABLE: table } = variables;
+  const aws = (name: keyof typeof variables, what: string): string => needed(name, "DYNAMODB_TABLE", what);
+  return {
+    policy: readPolicy(policyFile, variables.HOLDUP_CONFIG),
+    apiToken: variables.HOLDUP_API_TOKEN,
+    publicUrl: variables.HOLDUP_PUBLIC_URL?.replace(/\/+$/, ""),
+    ingestKeys: (cluster) =>
+      (set[ingestKeyName(cluster)] ?? set[INGEST_KEY] ?? "")
+        .split(",")
+        .map((key) => key.trim())
+        .filter(Boolean),
+    slack: token
+      ? {
+          token,
+          channel: needed("SLACK_CHANNEL", "SLACK_BOT_TOKEN", "a channel's ID, such as C0123456789"),
+          apiUrl: variables.SLACK_API_URL,
+        }
+      : undefined,
+    slackSigningSecret: variables.SLACK_SIGNING_SECRET,
+    dynamo: table
+      ? {
+          table,
+          region: aws("AWS_REGION", "a region, such as eu-west-1"),
+          endpoint: variables.AWS_ENDPOINT_URL,
+          credentials: {
+            accessKeyId: aws("AWS_ACCESS_KEY_ID", "an access key's ID"),
+            secretAccessKey: aws("AWS_SECRET_ACCESS_KEY", "that key's secret"),
+            sessionToken: variables.AWS_SESSION_TOKEN,
+          },
+        }
+      : undefined,
+  };
+}

@@ -1,0 +1,159 @@
+import type { Fault } from "../flux/fault.ts";
+import type { Cause } from "../incident/cause.ts";
+import { isKustomization, isRelease, refKey, sameRef } from "../incident/ref.ts";
+import { describe, findingOf, keysOf, noteHolder } from "./finding.ts";
+import { claimsOf, type Join } from "./follow.ts";
+import type { Ledger } from "./ledger.ts";
+import { openIncident, reopenIncident } from "./lifecycle.ts";
+import { memberOf, noteBlocking, noteRelease, setMember } from "./members.ts";
+import type { End, Failure, FluxObject, IncidentState, Link } from "./state.ts";
+import { tellOfFailure } from "./story.ts";
+import { LOOKUP_KEY, traceFailure } from "./trace.ts";
+
+export const CHECK_STAGE = 3;
+const MAX_VISITS = 4;
+
+const STAGES: Partial<Record<Cause, number>> = {
+  "invalid-cel": 0,
+  "artifact-unavailable": 0,
+  "api-unavailable": 0,
+  "source-unavailable": 0,
+  "source-auth": 0,
+  "chart-not-found": 0,
+  "build-failed": 1,
+  "decryption-failed": 1,
+};
+
+/** How far a run got: fetch, build, apply, check. An error at one stage shows that the earlier ones work, and says nothing of the later. */
+export function stageOf(fault: Fault): number {
+  return fault.inCheck ? CHECK_STAGE : (STAGES[fault.cause] ?? 2);
+}
+
+function incidentsFor(ledger: Ledger, object: FluxObject, failure: Failure, end: End): IncidentState[] {
+  const keys = keysOf(end);
+  // Two releases that fail for reasons of their own are two incidents, even where one check lists the workloads of both.
+  const otherRelease = ({ finding: { reporter, root } }: IncidentState): boolean =>
+    isRelease(object.ref) &&
+    !!reporter &&
+    isRelease(reporter.ref) &&
+    !sameRef(reporter.ref, object.ref) &&
+    !sameRef(root, end.root);
+  const ids = new Set(keys.flatMap((key) => ledger.roots.get(key) ?? []));
+  const open = ledger.incidents.all([...ids]).filter((incident) => incident.status === "open" && !otherRelease(incident));
+  if (open.length > 1) return open;
+  const revising = object.failsIn?.some(({ guess }) => guess);
+  const since = object.failsIn?.length && !revising ? failure.lastAt - (failure.fault.durationMs ?? 0) : failure.since;
+  const incident =
+    open[0] ??
+    (revising
+      ? undefined
+      : reopenIncident(ledger, end.guess ? [...keys, `reporter:${refKey(end.root)}`] : keys, since, failure.lastAt)) ??
+    openIncident(ledger, findingOf("fault", end, object.ref), since, failure.lastAt);
+  describe(ledger, incident, end, object, failure.lastAt);
+  return [incident];
+}
+
+function enter(ledger: Ledger, object: FluxObject, failure: Failure, { id, via, inferred }: Join): void {
+  const incident = ledger.incidents.get(id) as IncidentState;
+  const key = refKey(object.ref);
+  const before = memberOf(ledger, incident, key);
+  // Flux has reported no failure of an object that a long wait has made a suspect, yet it is the one in the way.
+  const link = inferred || failure.early === "wait" ? "inferred" : "stated";
+  setMember(ledger, incident, key, { ...object.ref, role: "failing", link, episode: incident.episodeCount, live: true, via });
+  if (isKustomization(object.ref)) noteBlocking(ledger, incident, failure);
+  if (failure.fault.inCheck) noteHolder(incident, object, via);
+  if (before?.role !== "failing" || before.episode !== incident.episodeCount) tellOfFailure(ledger, incident, object, true);
+}
+
+/** Takes a failing object out of an incident that did hold it. */
+export function leave(ledger: Ledger, incident: IncidentState, object: FluxObject, at: number): void {
+  const key = refKey(object.ref);
+  const member = memberOf(ledger, incident, key);
+  if (member) setMember(ledger, incident, key, { ...member, live: false });
+  noteRelease(ledger, incident, at);
+  const thinned = ledger.thinned.get(incident.id);
+  ledger.thinned.set(incident.id, { ...thinned, at: Math.max(at, thinned?.at ?? at) });
+}
+
+export function setWatches(ledger: Ledger, object: FluxObject, watches: string[]): void {
+  const key = refKey(object.ref);
+  const [before, after] = [new Set(object.watches), new Set(watches)];
+  for (const watched of before.difference(after)) ledger.set(`watchers:${watched}`).delete(key);
+  for (const watched of after.difference(before)) ledger.set(`watchers:${watched}`).put(key, 1);
+  object.watches = watches.length > 0 ? watches : undefined;
+}
+
+/** What becomes of a link that the object's latest error no longer leads to. */
+function fateOf(old: Link, object: FluxObject, stage: number, cause: Cause): "moved" | "kept" | "ended" {
+  if (old.guess) return "moved";
+  // One release is one incident, whichever of its workloads is named. So is one object that keeps failing in one way.
+  if (isRelease(object.ref) ? stage >= 2 && old.stage === CHECK_STAGE : old.cause === cause && stage < CHECK_STAGE)
+    return "moved";
+  return stage < old.stage ? "kept" : "ended";
+}
+
+/** Puts a failing object into the incidents that its failure leads to. Gives the links that it has thereby shown to be over. */
+function link(ledger: Ledger, object: FluxObject, failure: Failure): Link[] {
+  const key = refKey(object.ref);
+  const { joins: found, end, watches, adrift } = traceFailure(ledger, object, failure);
+  setWatches(ledger, object, watches);
+  if (adrift) ledger.set("adrift").put(key, 1);
+  else ledger.set("adrift").delete(key);
+
+  const stage = stageOf(failure.fault);
+  const { cause } = failure.fault;
+  const before = (object.failsIn ?? []).filter(({ id }) => ledger.openIncident(id));
+  const named = before.some((old) => !old.guess && old.stage === stage);
+  const joins = found.filter(({ id, inferred }) => ledger.openIncident(id) && !(named && inferred));
+  // A vaguer error never replaces a named one.
+  if (end && !(end.confidence !== "certain" && named))
+    joins.push(...incidentsFor(ledger, object, failure, end).map(({ id }) => ({ id, guess: end.guess })));
+  const [first] = joins;
+  if (!first) return [];
+
+  const links = new Map(
+    joins.map(({ id, guess, via, proves }): [string, Link] => [
+      id,
+      { id, guess, stage, cause, via, proves: proves && failure.fault.inCheck && !failure.early },
+    ]),
+  );
+  for (const join of new Map(joins.map((join) => [join.id, join])).values()) enter(ledger, object, failure, join);
+  const over: Link[] = [];
+  for (const old of before.filter(({ id }) => !links.has(id))) {
+    const incident = ledger.incidents.get(old.id) as IncidentState;
+    const fate = fateOf(old, object, stage, cause);
+    if (fate === "kept") links.set(old.id, old);
+    if (fate === "ended") over.push(old);
+    if (fate === "moved") {
+      setMember(ledger, incident, key, undefined);
+      ledger.thinned.set(old.id, { at: failure.lastAt, movedTo: first.id });
+    }
+  }
+  object.failsIn = [...links.values()];
+  return over;
+}
+
+/** The objects whose own links depend on this one. */
+export function watchersOf(ledger: Ledger, object: FluxObject): string[] {
+  const fault = object.failure?.fault;
+  const workloads = isRelease(object.ref) && fault?.inCheck ? fault.blockers.map(refKey) : [];
+  const keys = [refKey(object.ref), ...claimsOf(object), ...workloads, ...(fault?.lookup ? [LOOKUP_KEY] : [])];
+  return keys.flatMap((key) => ledger.set(`watchers:${key}`).keys());
+}
+
+/** Links the objects again, and after them each that depends on one whose links changed. */
+export function relink(ledger: Ledger, keys: string[], onOver: (object: FluxObject, links: Link[]) => void): void {
+  const queue = new Set(keys);
+  const visits = new Map<string, number>();
+  for (const key of queue) {
+    queue.delete(key);
+    const object = ledger.objects.get(key);
+    visits.set(key, (visits.get(key) ?? 0) + 1);
+    // Objects can list each other, so the walk has a bound.
+    if (!object?.failure || object.failure.excused || (visits.get(key) ?? 0) > MAX_VISITS) continue;
+    const before = JSON.stringify(object.failsIn);
+    const over = link(ledger, object, object.failure);
+    if (over.length > 0) onOver(object, over);
+    if (JSON.stringify(object.failsIn) !== before) for (const watcher of watchersOf(ledger, object)) queue.add(watcher);
+  }
+}

@@ -1,0 +1,154 @@
+import type { Fault } from "../flux/fault.ts";
+import { isFluxObject } from "../flux/kinds.ts";
+import { readSnapshot, type Sighting } from "../flux/sightings.ts";
+import type { Snapshot } from "../flux/snapshot.ts";
+import type { Workload } from "../flux/workloads.ts";
+import { fingerprint } from "../incident/fingerprint.ts";
+import { InputError } from "../incident/input.ts";
+import { type Ref, refKey, refLabel } from "../incident/ref.ts";
+import { iso, MINUTE_MS, SECOND_MS } from "../incident/time.ts";
+import { detailOf, fail } from "./fail.ts";
+import type { Ledger } from "./ledger.ts";
+import { memberOf, retract } from "./members.ts";
+import { admit } from "./on-event.ts";
+import { recover, remove } from "./recover.ts";
+import { hear } from "./silence.ts";
+import { noteWorkloads, updateFindings } from "./snapshot-facts.ts";
+import type { FluxObject } from "./state.ts";
+import { finishRun, noteProgress, startRun, startWait } from "./waits.ts";
+
+/** A snapshot that is older than the last one. */
+export class StaleSnapshotError extends InputError {}
+
+/** Exact links replace those that were inferred before the first snapshot. */
+function forgetInferences(ledger: Ledger, object: FluxObject): void {
+  const key = refKey(object.ref);
+  for (const incident of ledger.incidents.all(object.heldBy ?? [])) {
+    if (incident.status === "open" && incident.finding.kind === "fault" && memberOf(ledger, incident, key)?.link === "inferred")
+      retract(ledger, incident, object);
+  }
+}
+
+function noteSpec(ledger: Ledger, object: FluxObject, sighting: Sighting, hash: string, at: number): void {
+  const { generation, suspended, gate, awaits } = sighting;
+  if (!object.sight) forgetInferences(ledger, object);
+  // The generation that failed is the one that the first snapshot of the failure shows.
+  const failing = object.failure?.generation ?? (object.wait && object.sight?.gate ? object.sight.generation : undefined);
+  if (failing && generation && generation > failing && generation !== object.sight?.generation) object.reconfigured = { at };
+  object.sight = { hash, generation, suspended: suspended || undefined, gate, awaits: awaits.length > 0 ? awaits : undefined };
+  object.dependsOn = sighting.dependsOn.length > 0 ? sighting.dependsOn : undefined;
+  object.owner = sighting.owner ?? object.owner;
+  object.intervalMs ??= sighting.intervalMs;
+  if (Object.keys(sighting.metadata).length > 0) object.metadata = { ...object.metadata, ...sighting.metadata };
+}
+
+function noteState(ledger: Ledger, object: FluxObject, { state, version, revision }: Sighting, at: number): void {
+  if (state.type === "waiting" && object.wait)
+    Object.assign(object.wait, { on: state.on, missing: state.missing || undefined, repeated: true });
+  if (version && version <= (object.version ?? 0)) return;
+  if (state.type === "ready" && (version || at >= (object.lastAt ?? 0))) {
+    const { run, failure, wait } = object;
+    object.decided = { at, version, sighted: "ready" };
+    // When its run began is not known, so this success disproves no inference.
+    if (run || failure || wait || !object.ok) object.ok = { at, runAt: object.ok?.runAt ?? 0, revision };
+    recover(ledger, object, at, revision);
+    finishRun(ledger, object, { at: Math.max(at, object.lastAt ?? at), version });
+    if (run) noteProgress(ledger, at, run.since);
+  }
+  // An event is sent a moment before the status that it tells of is written.
+  if (state.type === "ready" || state.type === "undecided" || at < (object.lastAt ?? 0) + 2 * SECOND_MS) return;
+  const since = Math.min(at, Math.max(state.since ?? at, object.decided?.at ?? 0, object.wait?.last.at ?? 0));
+  const order = { at: since, version: object.version ?? 0 };
+  if (state.type === "waiting" && !object.wait) {
+    finishRun(ledger, object, order);
+    startWait(ledger, object, order, revision, state.on);
+    if (object.wait) Object.assign(object.wait, { missing: state.missing || undefined, repeated: true });
+  }
+  if (state.type === "checking" && (!object.run || object.wait)) startRun(ledger, object, order, revision, []);
+  if (state.type !== "failed") return;
+  const { failure } = object;
+  const differs =
+    !failure ||
+    failure.early ||
+    (failure.fault.cause !== state.fault.cause && detailOf(state.fault) === 3 && since > failure.lastAt + 2 * SECOND_MS);
+  object.decided = { at, version, sighted: "failed" };
+  if (differs)
+    fail(
+      ledger,
+      object,
+      { fault: state.fault, at: since, revision, repeat: true },
+      object.run?.blockedSince ?? object.wait?.since,
+    );
+  if (object.failure) object.failure.fault.stalled = state.fault.stalled || undefined;
+  finishRun(ledger, object, { at, version });
+}
+
+/** A sick pod that a Flux object waits for is evidence enough, and names what a bare timeout left out. */
+function noteSickPods(
+  ledger: Ledger,
+  object: FluxObject,
+  { state, awaits, suspended, revision }: Sighting,
+  sick: Map<string, Workload>,
+  at: number,
+): void {
+  const { failure, run } = object;
+  const checking = state.type === "checking" && run !== undefined;
+  if (suspended || !(checking || (state.type === "failed" && failure?.fault.inCheck))) return;
+  const known = failure && (failure.fault.inCheck || !checking) ? detailOf(failure.fault) : 0;
+  const found = awaits.flatMap((ref) => sick.get(refKey(ref)) ?? []);
+  const [first] = found;
+  const suspects: Ref[] = awaits.filter((ref) => !isFluxObject(ref));
+  const common = { inCheck: true, durationMs: failure ? undefined : at - (run?.since ?? at) };
+  let fault: Fault | undefined;
+  if (first && known < 3) {
+    const blockers = found.map(({ ref }) => ({ ...ref, status: "InProgress" }));
+    fault = { ...common, cause: "workload-not-ready", blockers, line: `${refLabel(first.ref)} has a sick pod: ${first.why}` };
+  } else if (failure && known === 1 && suspects.length > 0) fault = { ...failure.fault, timedOut: false, suspects };
+  if (fault)
+    fail(ledger, object, { fault, at, revision, early: first ? "pod" : failure?.early, repeat: true }, run?.blockedSince);
+}
+
+export function onSnapshot(ledger: Ledger, snapshot: Snapshot): void {
+  const { state, now } = ledger;
+  const observedAt = Date.parse(snapshot.observedAt);
+  const last = state.snapshot;
+  if (observedAt === last?.observedAt) return;
+  // A snapshot from a clock that was ahead must not lock out those that follow.
+  if (last && observedAt < last.observedAt && last.observedAt <= last.receivedAt + MINUTE_MS) {
+    throw new StaleSnapshotError(`The snapshot of ${snapshot.observedAt} is older than the last one, of ${iso(last.observedAt)}`);
+  }
+  state.snapshot = { observedAt, receivedAt: now };
+  const at = Math.min(observedAt, now);
+  const { sightings, workloads } = readSnapshot(snapshot);
+  const sick = noteWorkloads(ledger, workloads);
+  const unseen = new Map(ledger.objects.scan().map((object) => [refKey(object.ref), object]));
+
+  const changed = sightings.flatMap((sighting) => {
+    const { ref, uid, generation, state: sighted, suspended, dependsOn, owner, metadata } = sighting;
+    const known = unseen.get(refKey(ref));
+    unseen.delete(refKey(ref));
+    const hash = fingerprint([uid, generation, sighted.type, suspended, dependsOn, owner, metadata]);
+    if (known?.sight?.hash === hash && sighted.type === "ready" && !known.failure && !known.wait && !known.run) return [];
+    const object = ledger.object(ref);
+    if (!admit(object, uid, at)) return [];
+    noteSpec(ledger, object, sighting, hash, at);
+    return [{ object, sighting }];
+  });
+  updateFindings(ledger, workloads, new Map(changed.map(({ sighting }) => [refKey(sighting.ref), sighting])), at);
+  for (const { object, sighting } of changed) noteState(ledger, object, sighting, at);
+  for (const { object, sighting } of changed) {
+    noteSickPods(ledger, object, sighting, sick, at);
+    if (object.failure) object.failure.generation ??= sighting.generation;
+  }
+
+  const kinds = new Set(sightings.map(({ ref }) => ref.kind));
+  for (const { ref, sight, deletedAt, lastAt = 0, reconfigured } of unseen.values()) {
+    const settled = Math.max(lastAt, reconfigured?.at ?? 0) < at - (sight ? 0 : MINUTE_MS);
+    if (!deletedAt && settled && (sight || kinds.has(ref.kind))) remove(ledger, ledger.object(ref), at);
+  }
+  if (changed.some(({ object }) => object.wait || object.run)) {
+    state.sweepAll = true;
+    ledger.wake("sweepAt", now + SECOND_MS);
+  }
+  hear(ledger);
+}

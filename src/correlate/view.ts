@@ -1,0 +1,119 @@
+import { advise } from "../advice/advise.ts";
+import type { Facts } from "../advice/facts.ts";
+import { type Affected, type Evidence, FORMAT, type Incident, MAX_AFFECTED } from "../incident/incident.ts";
+import { type Ref, refKey, toRef, uniqueRefs } from "../incident/ref.ts";
+import { iso } from "../incident/time.ts";
+import { isIgnored } from "./ignore.ts";
+import type { Ledger } from "./ledger.ts";
+import { episodeOf, recoveryOf } from "./lifecycle.ts";
+import { membersOf } from "./members.ts";
+import type { IncidentState, Member } from "./state.ts";
+
+const MAX_CHAIN = 8;
+
+/** With the longest names that Kubernetes allows, 1,000 objects alone would not fit a DynamoDB item. */
+const MAX_AFFECTED_BYTES = 200_000;
+
+function membersIn(ledger: Ledger, { id, episodeCount }: IncidentState): Member[] {
+  const rank = (member: Member): number => Number(member.episode !== episodeCount) * 2 + Number(!member.checking);
+  const failing = membersOf(ledger, id, "failing").values(MAX_AFFECTED);
+  const waiting = membersOf(ledger, id, "waiting").values(MAX_AFFECTED - failing.length);
+  return [failing, waiting].flatMap((members) => members.sort((a, b) => rank(a) - rank(b) || a.name.localeCompare(b.name, "en")));
+}
+
+function affectedOf(members: Member[]): Affected[] {
+  let bytes = 0;
+  const affected = members.map((member) => ({ ...toRef(member), role: member.role, link: member.link }));
+  return affected.filter((member) => (bytes += Buffer.byteLength(JSON.stringify(member))) <= MAX_AFFECTED_BYTES);
+}
+
+function chainOf({ finding }: IncidentState, members: Member[]): Ref[] {
+  const chain = [finding.root];
+  const onEach = Map.groupBy(members, ({ via }) => via);
+  for (let next = finding.reporter?.ref; next && chain.length < MAX_CHAIN; next = onEach.get(refKey(next))?.[0])
+    chain.push(toRef(next));
+  return uniqueRefs(chain);
+}
+
+function evidenceOf(ledger: Ledger, { finding, episode, laterCommits }: IncidentState): Evidence {
+  const { reporter, holder, early, commit } = finding;
+  const timed = [holder, reporter].find((subject) => subject?.timeouts);
+  return {
+    reporter: reporter?.ref,
+    error: early ? undefined : finding.fault?.line,
+    early,
+    timeouts: timed && { count: timed.timeouts, durationMs: timed.timeoutMs && Math.round(timed.timeoutMs), of: timed.ref },
+    why: finding.pods?.why,
+    commit: commit ? { revision: commit, subject: ledger.commits.get(commit)?.subject } : undefined,
+    laterCommits,
+    gate: holder?.ref,
+    // Where snapshots show no sick pod, it may well be slow and not blocked.
+    usualMs: finding.pods?.sick === false ? undefined : holder?.usualMs,
+    undecided: episode.undecided,
+    suspended: finding.suspended,
+    stillFailing: episode.stillFailing,
+    closedBy: episode.closedBy,
+    errorsOnly: ledger.errorsOnly || undefined,
+  };
+}
+
+function latePassOf(incident: IncidentState): Facts["latePass"] {
+  const { finding, episode } = incident;
+  const timeoutMs = finding.reporter?.timeouts ? (finding.reporter.timeoutMs ?? finding.reporter.gate?.timeoutMs) : undefined;
+  const passed = recoveryOf(incident) === "self-healed" && finding.rootChanged && finding.cause === "workload-not-ready";
+  return passed && timeoutMs ? { tookMs: (episode.releasedAt ?? episode.since) - episode.since, timeoutMs } : undefined;
+}
+
+/** The incident as its readers see it. */
+export function viewOf(ledger: Ledger, incident: IncidentState): Incident {
+  const { id, version, status, mergedInto, finding, episode } = incident;
+  const { root, cause, confidence, reporter, holder, fault, pods } = finding;
+  const members = membersIn(ledger, incident);
+  const blockers = finding.blockers.map(toRef);
+  const ignored = finding.blockers.filter((blocker) => isIgnored(ledger.settings.ignore, ledger.cluster, blocker)).map(toRef);
+  const muted = ignored.length === blockers.length;
+  const chain = chainOf(incident, members);
+  const { held, waiting } = episode.counts;
+  const current = episodeOf(incident);
+  return {
+    format: FORMAT,
+    id,
+    version,
+    cluster: ledger.cluster,
+    status,
+    mergedInto,
+    muted,
+    cause,
+    root,
+    blockers,
+    ignored,
+    confidence,
+    chain,
+    affected: affectedOf(members),
+    affectedCount: incident.memberCount,
+    heldCount: held,
+    waitingCount: waiting,
+    startedAt: iso(incident.startedAt),
+    openedAt: iso(episode.openedAt),
+    updatedAt: iso(incident.updatedAt),
+    resolvedAt: current.resolvedAt,
+    recovery: current.recovery,
+    episodes: [...incident.pastEpisodes, current],
+    episodeCount: incident.episodeCount,
+    evidence: evidenceOf(ledger, incident),
+    advice: advise({
+      cause,
+      root,
+      blockers,
+      chain,
+      muted,
+      reporter,
+      fault,
+      holder,
+      waiting,
+      pods,
+      latePass: latePassOf(incident),
+    }),
+    metadata: finding.metadata ?? {},
+  };
+}

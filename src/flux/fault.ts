@@ -1,0 +1,57 @@
+import type { Cause } from "../incident/cause.ts";
+import type { Ref } from "../incident/ref.ts";
+
+/** Something that Flux names as being in the way. */
+export interface Blocker extends Ref {
+  /** Its status in a health check. A blocker that no health check named has none. */
+  status?: string;
+  /** Set where the entry's own error says more than its status. */
+  cause?: Cause;
+  /** The API group of a missing CRD. */
+  group?: string;
+}
+
+/** What one error means. */
+export interface Fault {
+  cause: Cause;
+  blockers: Blocker[];
+  /** Objects that were being changed or read when time ran out. They are no proof. */
+  suspects?: Ref[];
+  /** The line that matters, free of credentials. */
+  line: string;
+  /** How long the run had gone on. */
+  durationMs?: number;
+  /** When the run began, by Helm's log. */
+  startedAt?: number;
+  /** A health check or Helm's wait reported it, so all before that step had worked. */
+  inCheck?: boolean;
+  timedOut?: boolean;
+  /** The blockers are all that is not ready. A check that fails early lists only what has failed. */
+  complete?: boolean;
+  /** Flux will not try again by itself. */
+  stalled?: boolean;
+  /** It only follows from an earlier error, as "retries exhausted" does. */
+  aftermath?: boolean;
+  /** The host that DNS did not resolve, and whether DNS answered that there is none. */
+  lookup?: { host: string; denied: boolean };
+  /** The host that refused a credential. */
+  refusedBy?: string;
+  cel?: { expression?: string; error: string };
+}
+
+/** An error, as the shapes see it. */
+export interface Said {
+  object: Ref;
+  reason: string;
+  /** The message, without Helm's log. */
+  text: string;
+  log: string;
+}
+
+/** One shape of error message. The first row that fits is taken, unless its `read` gives nothing. */
+export interface Shape {
+  cause: Cause;
+  text?: RegExp;
+  reason?: RegExp;
+  read?: (said: Said) => Partial<Fault> | undefined;
+}

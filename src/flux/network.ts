@@ -1,0 +1,31 @@
+import type { Ref } from "../incident/ref.ts";
+import type { Fault } from "./fault.ts";
+
+/** The other side did not answer, or answered that it is unwell. */
+export const UNREACHABLE =
+  /dial (tcp|udp)|i\/o timeout|connection (refused|reset|timed out|lost)|no route to host|network is unreachable|deadline exceeded|Client\.Timeout|handshake timeout|tls: |x509: |\bEOF\b|broken pipe|[Tt]oo ?[Mm]any ?[Rr]equests|TOOMANYREQUESTS|rate limit|(status|code|:) ?:? (429|5\d\d)\b|Bad Gateway|Service Unavailable|Gateway Time-?out|Internal Server Error|failed to (connect|resolve address)|timed out|stream error|GOAWAY/;
+
+const URL_HOST = /\b[a-z]{2,8}:\/\/(?:\*\*\*@)?(\[[0-9a-f:]{2,45}\]|[\w.-]{1,253})/;
+
+export function hostIn(text: string): string | undefined {
+  const host = URL_HOST.exec(text)?.[1] ?? /\b(?:lookup|git@) ?([\w.-]{1,253})/.exec(text)?.[1];
+  return host?.replace(/\.$/, "").toLowerCase();
+}
+
+/** The Service that a URL inside the cluster stands for. */
+export function serviceIn(text: string): Ref | undefined {
+  const [, name, namespace] = /:\/\/([a-z0-9-]{1,63})\.([a-z0-9-]{1,63})\.svc\b/.exec(text) ?? [];
+  return name ? { kind: "Service", namespace, name } : undefined;
+}
+
+export function lookupIn(text: string): Fault["lookup"] {
+  const host = /\b(?:lookup|resolve address for|[Cc]ould not resolve host:) ([\w.-]{1,253})[: ]/.exec(text)?.[1];
+  return host ? { host: host.replace(/\.$/, "").toLowerCase(), denied: text.includes("no such host") } : undefined;
+}
+
+export function hostRef(name: string): Ref {
+  return { kind: "Host", name };
+}
+
+export const DNS: Ref = hostRef("dns");
+export const API_SERVER: Ref = hostRef("kube-apiserver");

@@ -1,0 +1,84 @@
+import { clipped, counted } from "../incident/words.ts";
+import { conditionOf, type PodItem, type Probe, type WarningItem } from "./snapshot.ts";
+
+/** A container that its liveness probe kills before it has started. */
+export interface LivenessKill {
+  container: string;
+  /** The container's place in the pod's list. */
+  index: number;
+  probe: Probe;
+  budgetSeconds: number;
+  cpuLimit?: string;
+}
+
+export interface PodHealth {
+  /** Crash-looping, restarted twice, or unable to be pulled, created or scheduled. */
+  sick: boolean;
+  restarted: boolean;
+  why?: string;
+  livenessKill?: LivenessKill;
+}
+
+type ContainerStatus = NonNullable<NonNullable<PodItem["status"]>["containerStatuses"]>[number];
+
+const CANNOT_START =
+  /^(ErrImage\w+|ImagePullBackOff|InvalidImageName|ImageInspectError|CreateContainer\w*Error|RunContainerError)$/;
+const CANNOT_CREATE = /^(FailedMount|FailedCreatePodSandBox)$/;
+
+/** The exit codes of a process that was asked to stop, or killed. Any other is a crash. */
+const STOPPED = new Set([0, 137, 143]);
+
+function explained(reason: string, message: string | undefined): string {
+  return message ? `${reason}: ${clipped(message.replace(/\s+/g, " "), 200)}` : reason;
+}
+
+function livenessKillOf(pod: PodItem, status: ContainerStatus, warnings: WarningItem[]): LivenessKill | undefined {
+  const index = pod.spec?.containers?.findIndex(({ name }) => name === status.name) ?? -1;
+  const container = pod.spec?.containers?.[index];
+  const probe = container?.livenessProbe;
+  const last = status.lastState?.terminated;
+  if (!probe || container.startupProbe || !last || last.reason === "OOMKilled" || !STOPPED.has(last.exitCode ?? -1))
+    return undefined;
+  const { initialDelaySeconds = 0, periodSeconds = 10, failureThreshold = 3, timeoutSeconds = 1 } = probe;
+  const budgetSeconds = initialDelaySeconds + periodSeconds * failureThreshold;
+  // A container that lived much longer than the budget had started, and was killed for hanging.
+  const livedSeconds = (Date.parse(last.finishedAt ?? "") - Date.parse(last.startedAt ?? "")) / 1000;
+  const slackSeconds = periodSeconds + timeoutSeconds + (pod.spec?.terminationGracePeriodSeconds ?? 30);
+  const atBudget = livedSeconds >= budgetSeconds - periodSeconds - 1 && livedSeconds <= budgetSeconds + slackSeconds;
+  const blamed = last.exitCode !== 0 || warnings.some(({ message }) => message?.startsWith("Liveness"));
+  const cpu = container.resources?.limits?.cpu;
+  return atBudget && blamed ? { container: status.name, index, probe, budgetSeconds, cpuLimit: cpu?.toString() } : undefined;
+}
+
+function containerHealth(pod: PodItem, status: ContainerStatus, warnings: WarningItem[]): PodHealth {
+  const { reason = "", message } = status.state?.waiting ?? {};
+  const restarts = status.restartCount ?? 0;
+  if (CANNOT_START.test(reason)) return { sick: true, restarted: restarts > 0, why: explained(reason, message) };
+  const livenessKill = livenessKillOf(pod, status, warnings);
+  const last = status.state?.terminated ?? status.lastState?.terminated;
+  const exit = last?.reason === "OOMKilled" ? "OOMKilled" : last && `exit code ${last.exitCode}`;
+  const looping = reason === "CrashLoopBackOff";
+  const state = looping ? reason : restarts > 0 && counted(restarts, "restart");
+  const why = [state, livenessKill ? "killed by its liveness probe" : exit].filter(Boolean).join(", ") || undefined;
+  return { sick: looping || restarts >= 2, restarted: restarts > 0, why, livenessKill };
+}
+
+/** Says why a pod is not ready. */
+export function podHealth(pod: PodItem, warnings: WarningItem[]): PodHealth {
+  const scheduled = conditionOf(pod, "PodScheduled");
+  if (scheduled?.status === "False" && scheduled.reason === "Unschedulable") {
+    return { sick: true, restarted: false, why: explained("Unschedulable", scheduled.message) };
+  }
+  const statuses = [...(pod.status?.initContainerStatuses ?? []), ...(pod.status?.containerStatuses ?? [])];
+  const all = statuses
+    .filter((status) => !status.ready && status.state?.terminated?.exitCode !== 0)
+    .map((status) => containerHealth(pod, status, warnings));
+  const worst = all.find(({ sick }) => sick) ?? all.find(({ why }) => why);
+  // A pod that has finished restarts no more. Its Job decides whether to try again.
+  if (worst) return { ...worst, sick: worst.sick && pod.status?.phase !== "Failed" };
+  const stuck = pod.status?.phase === "Pending" ? warnings.find(({ reason = "" }) => CANNOT_CREATE.test(reason)) : undefined;
+  const creating = statuses.every((status) => status.state?.waiting);
+  return stuck && creating
+    ? { sick: true, restarted: false, why: explained(stuck.reason ?? "", stuck.message) }
+    : { sick: false, restarted: false };
+}

@@ -1,0 +1,111 @@
+import type { Cause } from "../incident/cause.ts";
+import { isKustomization, isRelease, type Ref, toRef } from "../incident/ref.ts";
+import { durationMs } from "../incident/time.ts";
+import { clipped } from "../incident/words.ts";
+import type { FluxEvent } from "./event.ts";
+import type { Fault } from "./fault.ts";
+import { kindOf, refFromPath, SOURCE_KINDS } from "./kinds.ts";
+import { readError } from "./read-error.ts";
+import { redact } from "./redact.ts";
+
+const MAX_CHANGES = 25_000;
+
+export interface Applied {
+  ref: Ref;
+  action: "created" | "configured" | "deleted";
+}
+
+/** What an event says of its object. */
+export type Reading =
+  | { type: "failed"; fault: Fault }
+  | { type: "waiting"; on?: Ref }
+  | { type: "applied"; changes: Applied[] }
+  | { type: "deleted"; changes: Applied[] }
+  | { type: "reconciled"; runMs?: number; intervalMs?: number }
+  | { type: "passed"; runMs?: number }
+  | { type: "succeeded" }
+  | { type: "fetched"; subject?: string }
+  | { type: "rolled-back" }
+  | { type: "nothing" };
+
+/** Warnings that arrive as errors, and block nothing. */
+const HARMLESS = /^(DriftDetected|DriftCorrectionFailed|NamespaceCheckSkipped|InventoryBuildFailed)$/;
+const CHANGE = /^([A-Za-z][\w.-]{0,253})\/(\S{1,507}) (created|configured|deleted|marked for deletion)\r?$/gm;
+
+function changesIn(message: string): Applied[] {
+  const changes: Applied[] = [];
+  for (const [, kind = "", path = "", verb] of message.matchAll(CHANGE)) {
+    const action = verb === "created" || verb === "configured" ? verb : "deleted";
+    if (changes.push({ ref: refFromPath(kindOf(kind), path), action }) >= MAX_CHANGES) break;
+  }
+  return changes;
+}
+
+/** Reads what a dependent waits for. A Kustomization names it only in its condition, never in its event. */
+export function readWait(object: Ref, reason: string, message: string): Reading | undefined {
+  const text = message.slice(0, 1000);
+  const chart = /^HelmChart '([^']+)' is not ready$/.exec(text)?.[1];
+  if (chart) return { type: "waiting", on: refFromPath("HelmChart", chart) };
+  if (
+    reason !== "DependencyNotReady" &&
+    !/^(dependencies do not meet ready condition|dependency '|unable to get '\S+' dependency)/i.test(text)
+  )
+    return undefined;
+  const [, after, before] = /dependency '([^']+)'|'([^']+)' dependency/.exec(text) ?? [];
+  const path = after ?? before;
+  return { type: "waiting", on: path ? refFromPath(object.kind, path, object.namespace) : undefined };
+}
+
+function readKustomization({ reason, message }: FluxEvent): Reading {
+  const [, run, interval] = /^Reconciliation finished in (\S{1,30}), next run in (\S{1,30})/.exec(message) ?? [];
+  if (run || message === "Update completed")
+    return { type: "reconciled", runMs: durationMs(run), intervalMs: durationMs(interval) };
+  if (message.startsWith("Health check passed"))
+    return { type: "passed", runMs: durationMs(/ in (\S{1,30})/.exec(message)?.[1]) };
+  const changes = changesIn(message);
+  if (changes.length === 0) return reason === "ReconciliationSucceeded" ? { type: "reconciled" } : { type: "nothing" };
+  // A run prunes under the reason Progressing. The finalizer prunes under whatever reason the object last had.
+  const final = !/^(Progressing|info|)$/.test(reason) && changes.every(({ action }) => action === "deleted");
+  return { type: final ? "deleted" : "applied", changes };
+}
+
+function readRelease({ reason, message }: FluxEvent): Reading {
+  if (/^(Install|Upgrade|Test)Succeeded$/.test(reason) || /^Helm (install|upgrade|test) succeeded/.test(message))
+    return { type: "succeeded" };
+  return /^Helm (rollback|uninstall)/.test(message) ? { type: "rolled-back" } : { type: "nothing" };
+}
+
+function readSource({ reason, message }: FluxEvent): Reading {
+  if (reason === "NewArtifact" || (reason === "info" && /^(Fetched revision|stored )/.test(message))) {
+    const subject = /^stored artifact for commit '(.*)'$/.exec(message.slice(0, 2000))?.[1];
+    return { type: "fetched", subject: subject && clipped(redact(subject), 120) };
+  }
+  return /^(Succeeded|ArtifactUpToDate|(Chart|GitOperation|BucketOperation)\w*Succeeded)$/.test(reason)
+    ? { type: "succeeded" }
+    : { type: "nothing" };
+}
+
+/** Reads one event by itself, in time linear in its length. */
+export function readEvent(event: FluxEvent): Reading {
+  const { involvedObject: object, severity, reason, message } = event;
+  if (severity === "trace" || HARMLESS.test(reason)) return { type: "nothing" };
+  const wait = readWait(object, reason, message);
+  if (wait) return wait;
+  if (severity === "error") return { type: "failed", fault: readError(toRef(object), reason, message) };
+  if (reason === "NoSourceArtifact" || /^Source (is not ready|artifact not found)/.test(message)) {
+    return { type: "failed", fault: readError(toRef(object), reason, message) };
+  }
+  if (isKustomization(object)) return readKustomization(event);
+  if (isRelease(object)) return readRelease(event);
+  if (SOURCE_KINDS.has(object.kind)) return readSource(event);
+  return /Succeeded$|^(NewArtifact|info)$/.test(reason) ? { type: "succeeded" } : { type: "nothing" };
+}
+
+/** The cause and the blockers that an event gives, taken alone. */
+export function explainEvent(event: FluxEvent): { cause: Cause | null; blockers: Ref[]; line?: string } {
+  const reading = readEvent(event);
+  if (reading.type === "failed")
+    return { cause: reading.fault.cause, blockers: reading.fault.blockers.map(toRef), line: reading.fault.line };
+  if (reading.type === "waiting") return { cause: "dependency-not-ready", blockers: reading.on ? [reading.on] : [] };
+  return { cause: null, blockers: [] };
+}

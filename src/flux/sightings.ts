@@ -1,0 +1,158 @@
+import { isKustomization, isRelease, type Ref, refKey, toRef } from "../incident/ref.ts";
+import { durationMs } from "../incident/time.ts";
+import { plainMetadata } from "./event.ts";
+import type { Fault } from "./fault.ts";
+import { isInert } from "./kinds.ts";
+import { readError } from "./read-error.ts";
+import { readWait } from "./read-event.ts";
+import { conditionOf, type FluxItem, type Snapshot } from "./snapshot.ts";
+import { itemRef, ownerOf, type Workload, workloadsIn } from "./workloads.ts";
+
+const MAX_CHECKS = 1000;
+const DEFAULT_HELM_TIMEOUT = "5m";
+
+type Spec = NonNullable<FluxItem["spec"]>;
+
+export interface Check extends Ref {
+  apiVersion?: string;
+}
+
+/** How an object judges its health. */
+export interface Gate {
+  apiVersion?: string;
+  wait: boolean;
+  /** What it checks, less the kinds that are always ready. Absent where there are too many to hold. */
+  checks?: Check[];
+  expressions?: Spec["healthCheckExprs"];
+  dependsOn?: Spec["dependsOn"];
+  timeoutMs?: number;
+}
+
+export type SightedState =
+  | { type: "ready" }
+  | { type: "waiting"; on?: Ref; missing: boolean; since?: number }
+  | { type: "failed"; fault: Fault; since?: number }
+  | { type: "checking"; since?: number }
+  | { type: "undecided" };
+
+/** A Flux object, as one snapshot shows it. */
+export interface Sighting {
+  ref: Ref;
+  uid?: string;
+  version: number;
+  generation?: number;
+  revision?: string;
+  owner?: Ref;
+  suspended: boolean;
+  intervalMs?: number;
+  dependsOn: Ref[];
+  metadata: Record<string, string>;
+  state: SightedState;
+  /** Set unless the object is ready. */
+  gate?: Gate;
+  /** What it checks and the snapshot shows as not ready. */
+  awaits: Ref[];
+}
+
+function faultOf(item: FluxItem, reason: string, message: string): Fault {
+  // After a rollback, Ready tells of the rollback, and Released of the failure.
+  const released = conditionOf(item, "Released");
+  const remediated = /^(Rollback|Uninstall)/.test(reason) && released?.status === "False";
+  const fault = readError(
+    itemRef(item),
+    remediated ? (released.reason ?? "") : reason,
+    remediated ? (released.message ?? "") : message,
+  );
+  const source = item.spec?.sourceRef ?? item.spec?.chartRef;
+  if (fault.cause === "artifact-unavailable" && fault.blockers.length === 0 && source?.kind) {
+    fault.blockers = [toRef({ ...source, kind: source.kind, namespace: source.namespace ?? item.metadata.namespace })];
+  }
+  return { ...fault, stalled: conditionOf(item, "Stalled")?.status === "True" };
+}
+
+function stateOf(item: FluxItem): SightedState {
+  const { status, reason = "", message = "", lastTransitionTime } = conditionOf(item, "Ready") ?? {};
+  const reconciling = conditionOf(item, "Reconciling");
+  const since = lastTransitionTime ? Date.parse(lastTransitionTime) : undefined;
+  const current = (item.status?.observedGeneration ?? 0) >= (item.metadata.generation ?? 0);
+  if (status === "True") return { type: current && reconciling?.status !== "True" ? "ready" : "undecided" };
+  // A HelmRepository of type oci is only a setting, and never has a status.
+  if (!status && item.kind === "HelmRepository" && !item.status?.observedGeneration) return { type: "ready" };
+  if (status === "Unknown" && /^Running (health checks|'(install|upgrade)' action)/.test(reconciling?.message ?? ""))
+    return { type: "checking", since };
+  if (status !== "False" || reason === "HealthCheckCanceled" || /latest generation of object|building artifact/.test(message))
+    return { type: "undecided" };
+  const wait = readWait(itemRef(item), reason, message);
+  if (wait?.type === "waiting") return { type: "waiting", on: wait.on, missing: message.includes("not found"), since };
+  return { type: "failed", fault: faultOf(item, reason, message), since };
+}
+
+/** An inventory's id is `namespace_name_group_Kind`. */
+function inventoryOf(item: FluxItem): Check[] {
+  return (item.status?.inventory?.entries ?? []).map(({ id, v }) => {
+    const [namespace, ...rest] = id.split("_");
+    const [group, kind = ""] = rest.splice(-2);
+    return { apiVersion: group ? `${group}/${v}` : v, ...toRef({ kind, namespace, name: rest.join("_") }) };
+  });
+}
+
+function checksOf(item: FluxItem): Check[] {
+  if (item.spec?.wait) return inventoryOf(item).filter((check) => !isInert(check));
+  return (item.spec?.healthChecks ?? []).map(({ apiVersion, kind = "", namespace, name }) => ({
+    apiVersion,
+    ...toRef({ kind, namespace, name }),
+  }));
+}
+
+function gateOf(item: FluxItem, checks: Check[]): Gate {
+  const { wait = false, healthCheckExprs: expressions, dependsOn, timeout, interval } = item.spec ?? {};
+  const timeoutMs = durationMs(timeout ?? (isRelease(itemRef(item)) ? DEFAULT_HELM_TIMEOUT : interval));
+  return {
+    apiVersion: item.apiVersion,
+    wait,
+    checks: checks.length > MAX_CHECKS ? undefined : checks,
+    expressions,
+    dependsOn,
+    timeoutMs,
+  };
+}
+
+/** Reads what a snapshot says of each Flux object and each workload. */
+export function readSnapshot(snapshot: Snapshot): { sightings: Sighting[]; workloads: Map<string, Workload> } {
+  const workloads = workloadsIn(snapshot);
+  const unready = [...workloads.values()].filter(({ ready }) => !ready);
+  const unreadyByOwner = Map.groupBy(unready, ({ owner }) => owner && refKey(owner));
+  const states = new Map(snapshot.flux.map((item) => [refKey(itemRef(item)), stateOf(item)]));
+  const isUnready = (ref: Ref): boolean =>
+    workloads.get(refKey(ref))?.ready === false || (states.get(refKey(ref))?.type ?? "ready") !== "ready";
+
+  const sightings = snapshot.flux.map((item): Sighting => {
+    const ref = itemRef(item);
+    const state = states.get(refKey(ref)) as SightedState;
+    const checks = state.type !== "ready" && isKustomization(ref) ? checksOf(item) : [];
+    // The inventory is written after the check in some versions, so what the object owns counts too.
+    const owned = state.type !== "ready" && (isRelease(ref) || item.spec?.wait) ? (unreadyByOwner.get(refKey(ref)) ?? []) : [];
+    const awaits = new Map(
+      [...checks.filter(isUnready), ...owned.map((workload) => workload.ref)].map((found) => [refKey(found), toRef(found)]),
+    );
+    awaits.delete(refKey(ref));
+    return {
+      ref,
+      uid: item.metadata.uid,
+      version: Number(item.metadata.resourceVersion) || 0,
+      generation: item.metadata.generation,
+      revision: item.status?.lastAttemptedRevision ?? item.status?.lastAppliedRevision,
+      owner: ownerOf(item),
+      suspended: item.spec?.suspend ?? false,
+      intervalMs: durationMs(item.spec?.interval),
+      dependsOn: (item.spec?.dependsOn ?? []).map(({ namespace, name }) =>
+        toRef({ kind: ref.kind, namespace: namespace ?? ref.namespace, name }),
+      ),
+      metadata: plainMetadata(item.metadata.annotations),
+      state,
+      gate: state.type === "ready" ? undefined : gateOf(item, checks),
+      awaits: [...awaits.values()].slice(0, MAX_CHECKS),
+    };
+  });
+  return { sightings, workloads };
+}

@@ -1,0 +1,50 @@
+import type { Fault, Said, Shape } from "./fault.ts";
+import { refFromPath } from "./kinds.ts";
+import { hostIn, hostRef, lookupIn, UNREACHABLE } from "./network.ts";
+
+function readHost({ text }: Said): Partial<Fault> {
+  const lookup = lookupIn(text);
+  const host = lookup?.host ?? hostIn(text);
+  return { blockers: host ? [hostRef(host)] : [], lookup };
+}
+
+function readSourceWithoutArtifact({ text, object }: Said): Partial<Fault> {
+  const [, kind, name] = /for (\w{1,40}) source '([^']{1,253})'/.exec(text) ?? [];
+  return { blockers: kind && name ? [refFromPath(kind, name, object.namespace)] : [] };
+}
+
+const forCharts = ({ object }: Said): Partial<Fault> | undefined => (object.kind === "HelmChart" ? {} : undefined);
+
+/** What source-controller, and the controllers that scan images, say. */
+export const SOURCE_SHAPES: Shape[] = [
+  { cause: "artifact-unavailable", text: /no artifact available for|failed to get source: /, read: readSourceWithoutArtifact },
+  // Registries and GitHub answer 403 to a client that asks too often, which is no fault of its credential.
+  { cause: "source-unavailable", text: /rate limit|TOOMANYREQUESTS|dial (tcp|udp)/, read: readHost },
+  {
+    cause: "source-auth",
+    text: /authentication (required|failed)|authorization failed|(unable|failed) to authenticate|knownhosts: |known_hosts|[Uu]nauthorized|UNAUTHORIZED|DENIED|\bdenied: |\b403 Forbidden|(status|code):? 40[13]\b|[Aa]ccess ?[Dd]enied|[Pp]ermission denied \(publickey|[Ii]nvalid (username|credentials)|Bad credentials|InvalidAccessKeyId|Access Key Id|SignatureDoesNotMatch|(auth|get|authentication) secret|credential|auth(entication)? options|host key (mismatch|verification)|ssh: no key found|failed to login|[Cc]ould not read Username/,
+    read: ({ text }) => ({ refusedBy: hostIn(text) }),
+  },
+  { cause: "source-auth", reason: /^AuthenticationFailed$/ },
+  { cause: "source-unavailable", text: UNREACHABLE, read: readHost },
+  {
+    cause: "chart-not-found",
+    text: /chart with version matching|no chart (name|version) found|could not locate a version|unable to locate any tags/,
+  },
+  {
+    cause: "chart-not-found",
+    text: /invalid chart reference|not found|404|no such file or directory|MANIFEST_UNKNOWN|NAME_UNKNOWN/,
+    read: forCharts,
+  },
+  { cause: "helm-failed", reason: /^(ChartPackageError|ValuesFilesError|DependencyBuildError|ChartMetadataPatchError)$/ },
+  // The host answered, so the fault is this source's own: a missing branch, tag or path, or a bad signature.
+  {
+    cause: "source-unavailable",
+    text: /unable to (clone|list remote|resolve|checkout)|failed to (checkout|fetch|determine|pull|download|load|verify|extract|confirm)|chart pull error|signature verification|not found|no match found|repository is empty|URL|bucket/,
+  },
+  {
+    cause: "source-unavailable",
+    reason:
+      /^((Git|Bucket|OCIArtifactLayer)OperationFailed|OCIArtifactPullFailed|IndexationFailed|URLInvalid|VerificationError)$/,
+  },
+];

@@ -1,0 +1,120 @@
+import { type Incident, type Summary, summarize } from "../incident/incident.ts";
+import type { Change, Entry } from "../incident/timeline.ts";
+import {
+  activeFloor,
+  activeUntil,
+  expiryOf,
+  type Filter,
+  fitsFilter,
+  type History,
+  type Page,
+  type Paging,
+  pageOf,
+} from "./history.ts";
+
+// Documents have a table of their own, so that a filter or the digest reads only short rows.
+const SCHEMA = `
+  CREATE TABLE IF NOT EXISTS summaries (
+    id TEXT PRIMARY KEY, version INTEGER NOT NULL, active_until INTEGER NOT NULL, expires_at INTEGER NOT NULL, summary TEXT NOT NULL
+  ) WITHOUT ROWID;
+  CREATE INDEX IF NOT EXISTS summaries_by_activity ON summaries (active_until);
+  CREATE TABLE IF NOT EXISTS documents (id TEXT PRIMARY KEY, document TEXT NOT NULL);
+  CREATE TABLE IF NOT EXISTS entries (id TEXT, key TEXT, entry TEXT NOT NULL, PRIMARY KEY (id, key)) WITHOUT ROWID;
+`;
+
+const AFTER_ALL_IDS = "~";
+
+/** History in the Hub's own SQLite. */
+export class EmbeddedHistory implements History {
+  readonly #sql: SqlStorage;
+  readonly #retentionMs: number;
+
+  constructor(sql: SqlStorage, retentionMs: number) {
+    this.#sql = sql;
+    this.#retentionMs = retentionMs;
+    sql.exec(SCHEMA);
+  }
+
+  *#read<T>(query: string, ...values: (string | number)[]): Generator<T> {
+    for (const [json] of this.#sql.exec(query, ...values).raw<[string]>()) yield JSON.parse(json);
+  }
+
+  async put({ incident, entries }: Change): Promise<void> {
+    const { id, version } = incident;
+    for (const entry of entries) {
+      this.#sql.exec(
+        `INSERT INTO entries VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET entry = excluded.entry
+         WHERE coalesce(entry ->> 'count', 1) < coalesce(excluded.entry ->> 'count', 1)`,
+        id,
+        entry.key,
+        JSON.stringify(entry),
+      );
+    }
+    if (this.#sql.exec("SELECT 1 FROM summaries WHERE id = ? AND version >= ?", id, version).toArray().length > 0) return;
+    const summary = JSON.stringify(summarize(incident));
+    this.#sql.exec(
+      "REPLACE INTO summaries VALUES (?, ?, ?, ?, ?)",
+      id,
+      version,
+      activeUntil(incident),
+      expiryOf(incident, this.#retentionMs),
+      summary,
+    );
+    this.#sql.exec(
+      "INSERT INTO documents VALUES (?, ?) ON CONFLICT DO UPDATE SET document = excluded.document",
+      id,
+      JSON.stringify(incident),
+    );
+  }
+
+  #document(id: string, now: number): Incident[] {
+    return [
+      ...this.#read<Incident>(
+        "SELECT document FROM documents JOIN summaries USING (id) WHERE id = ? AND expires_at > ?",
+        id,
+        now,
+      ),
+    ];
+  }
+
+  async get(id: string, now: number): Promise<Incident | undefined> {
+    return this.#document(id, now)[0];
+  }
+
+  async list(filter: Filter, { limit, after = AFTER_ALL_IDS }: Paging, now: number): Promise<Page<Incident>> {
+    const floor = activeFloor(filter);
+    const candidates =
+      floor === undefined
+        ? this.#read<Summary>("SELECT summary FROM summaries WHERE id < ? AND expires_at > ? ORDER BY id DESC", after, now)
+        : this.#read<Summary>(
+            "SELECT summary FROM summaries WHERE active_until >= ? AND +id < ? AND expires_at > ? ORDER BY +id DESC",
+            floor,
+            after,
+            now,
+          );
+    const ids: string[] = [];
+    for (const summary of candidates) if (fitsFilter(summary, filter) && ids.push(summary.id) > limit) break;
+    const page = pageOf(ids, limit, (id) => id);
+    return { ...page, items: page.items.flatMap((id) => this.#document(id, now)) };
+  }
+
+  async timeline(id: string, { limit, after = "" }: Paging): Promise<Page<Entry>> {
+    const entries = this.#read<Entry>(
+      "SELECT entry FROM entries WHERE id = ? AND key > ? ORDER BY key LIMIT ?",
+      id,
+      after,
+      limit + 1,
+    );
+    return pageOf([...entries], limit, ({ key }) => key);
+  }
+
+  async activeSince(since: number, now: number): Promise<Summary[]> {
+    return [...this.#read<Summary>("SELECT summary FROM summaries WHERE active_until >= ? AND expires_at > ?", since, now)];
+  }
+
+  async expire(now: number): Promise<void> {
+    for (const table of ["entries", "documents", "summaries"]) {
+      this.#sql.exec(`DELETE FROM ${table} WHERE id IN (SELECT id FROM summaries WHERE expires_at <= ?)`, now);
+    }
+  }
+}

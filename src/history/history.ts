@@ -1,0 +1,85 @@
+import { z } from "zod";
+import type { Cause } from "../incident/cause.ts";
+import type { Incident, Summary } from "../incident/incident.ts";
+import { fits } from "../incident/match.ts";
+import { refKey, refPath } from "../incident/ref.ts";
+import { durationSchema } from "../incident/time.ts";
+import type { Change, Entry } from "../incident/timeline.ts";
+
+export const historySettingsSchema = z.strictObject({
+  retention: durationSchema
+    .prefault("400d")
+    .describe("How long an incident is kept after its last change. An open one is kept until it ends."),
+});
+
+/** Later than any time, in a form that both stores can hold. */
+export const FOREVER = Number.MAX_SAFE_INTEGER;
+
+export interface Filter {
+  cluster?: string;
+  /** Without it, every incident but the merged ones. */
+  status?: Incident["status"];
+  cause?: Cause;
+  /** A name, `namespace/name` or `Kind/namespace/name`, with `*` for any text. */
+  root?: string;
+  /** Active at or after this time, and begun before that one. */
+  since?: number;
+  until?: number;
+}
+
+export interface Paging {
+  limit: number;
+  /** The id or key at which the last page ended. Neither ever changes, so no page skips or repeats. */
+  after?: string;
+}
+
+export interface Page<T> {
+  items: T[];
+  after?: string;
+}
+
+/** Where incidents and their timelines are kept. Whatever has expired by `now` is never returned. */
+export interface History {
+  /** Stores the entries, and the incident unless a later version is there. */
+  put(change: Change, now: number): Promise<void>;
+  get(id: string, now: number): Promise<Incident | undefined>;
+  /** Newest first. */
+  list(filter: Filter, paging: Paging, now: number): Promise<Page<Incident>>;
+  /** Oldest first. */
+  timeline(id: string, paging: Paging, now: number): Promise<Page<Entry>>;
+  /** Every incident that was active at or after a time, in no order. */
+  activeSince(since: number, now: number): Promise<Summary[]>;
+  /** Frees the room of what has expired, where the store does not do so itself. */
+  expire(now: number): Promise<void>;
+}
+
+export function activeUntil({ resolvedAt }: Pick<Incident, "resolvedAt">): number {
+  return resolvedAt ? Date.parse(resolvedAt) : FOREVER;
+}
+
+export function expiryOf({ status, updatedAt }: Incident, retentionMs: number): number {
+  return status === "open" ? FOREVER : Date.parse(updatedAt) + retentionMs;
+}
+
+/** The lowest `activeUntil` that a filter can match. */
+export function activeFloor({ status, since }: Filter): number | undefined {
+  return status === "open" ? FOREVER : since;
+}
+
+export function fitsFilter(summary: Summary, filter: Filter): boolean {
+  const { root, status, episodes } = summary;
+  return (
+    (filter.status ? status === filter.status : status !== "merged") &&
+    (filter.cluster ?? summary.cluster) === summary.cluster &&
+    (filter.cause ?? summary.cause) === summary.cause &&
+    [root.name, refPath(root), refKey(root)].some((text) => fits(filter.root, text)) &&
+    activeUntil(summary) >= (filter.since ?? Number.NEGATIVE_INFINITY) &&
+    (filter.until === undefined || Date.parse(episodes[0]?.startedAt ?? "") < filter.until)
+  );
+}
+
+/** Cuts a page from items that were read one beyond its limit. */
+export function pageOf<T>(items: T[], limit: number, keyOf: (item: T) => string): Page<T> {
+  const last = items.length > limit ? items[limit - 1] : undefined;
+  return { items: items.slice(0, limit), after: last === undefined ? undefined : keyOf(last) };
+}

@@ -1,0 +1,107 @@
+import { z } from "zod";
+import { causeSchema } from "./cause.ts";
+import { refSchema } from "./ref.ts";
+import { timeSchema } from "./time.ts";
+
+/** The version of every stored document, and of every call between objects. */
+export const FORMAT = 1;
+
+export const MAX_AFFECTED = 1000;
+export const MAX_BLOCKERS = 50;
+export const MAX_EPISODES = 500;
+
+export const clusterNameSchema = z.string().regex(/^[a-z0-9-]{1,63}$/, "must be 1 to 63 lower-case letters, digits or hyphens");
+export const incidentIdSchema = z.string().regex(/^[a-z0-9]{1,40}$/, "is not an incident's id");
+export const statusSchema = z.enum(["open", "resolved", "merged"]);
+const recoverySchema = z.enum(["fixed", "self-healed", "removed", "unknown"]);
+
+const affectedSchema = refSchema.extend({ role: z.enum(["failing", "waiting"]), link: z.enum(["stated", "inferred"]) });
+
+const episodeSchema = z.object({
+  startedAt: timeSchema,
+  resolvedAt: timeSchema.nullable(),
+  recovery: recoverySchema.nullable(),
+  held: z.number().describe("Kustomizations held during this episode"),
+});
+
+const adviceSchema = z.object({
+  id: z.string(),
+  summary: z.string().describe("The line that Slack shows"),
+  detail: z.string(),
+  target: refSchema.optional().describe("The object that the patch is for"),
+  patch: z.string().optional().describe("YAML to merge into the target's manifest"),
+});
+
+const evidenceSchema = z.object({
+  reporter: refSchema.optional().describe("The Flux object nearest to the root"),
+  error: z.string().optional().describe("The line of Flux's error that matters"),
+  early: z.enum(["wait", "pod"]).optional().describe("What opened the incident, while Flux has reported no failure"),
+  timeouts: z.object({ of: refSchema, count: z.number(), durationMs: z.number().optional() }).optional(),
+  why: z.string().optional().describe("Why the root is not ready, from snapshots"),
+  commit: z.object({ revision: z.string(), subject: z.string().optional() }).optional(),
+  laterCommits: z.number().optional(),
+  gate: refSchema.optional().describe("The Kustomization whose health check waits"),
+  usualMs: z.number().optional().describe("How long the gate usually takes"),
+  undecided: z.number().optional().describe("Kustomizations that wait on this incident or on another"),
+  suspended: refSchema.optional(),
+  stillFailing: z.enum(["certain", "likely"]).optional().describe("Deploys flow again, though the root has not recovered"),
+  closedBy: z.string().optional(),
+  errorsOnly: z.boolean().optional().describe("The cluster sends only errors, so no recovery will be seen"),
+});
+
+export const incidentSchema = z
+  .object({
+    format: z.literal(FORMAT),
+    id: incidentIdSchema,
+    version: z.int().positive(),
+    cluster: clusterNameSchema,
+    status: statusSchema,
+    mergedInto: incidentIdSchema.optional(),
+    muted: z.boolean(),
+    cause: causeSchema,
+    root: refSchema,
+    blockers: z.array(refSchema).max(MAX_BLOCKERS),
+    ignored: z.array(refSchema).describe("The blockers that the policy ignores"),
+    confidence: z.enum(["certain", "likely", "unknown"]),
+    chain: z.array(refSchema).describe("From the root, through each object that fails on the one before"),
+    affected: z.array(affectedSchema).max(MAX_AFFECTED),
+    affectedCount: z.number(),
+    heldCount: z.number().describe("The Kustomizations among the affected objects"),
+    waitingCount: z.number().describe("The Kustomizations that wait for a dependency"),
+    startedAt: timeSchema,
+    openedAt: timeSchema.describe("When Holdup learnt of the latest episode"),
+    updatedAt: timeSchema,
+    resolvedAt: timeSchema.nullable(),
+    recovery: recoverySchema.nullable(),
+    episodes: z.array(episodeSchema).max(MAX_EPISODES),
+    episodeCount: z.number(),
+    evidence: evidenceSchema,
+    advice: z.array(adviceSchema),
+    metadata: z.record(z.string(), z.string()).describe("The metadata of Flux's events"),
+    posted: z.boolean().optional().describe("Whether Slack was told"),
+    acknowledged: z.object({ by: z.string(), at: timeSchema }).optional(),
+  })
+  .meta({ id: "Incident" });
+
+export type Incident = z.infer<typeof incidentSchema>;
+export type Affected = z.infer<typeof affectedSchema>;
+export type Episode = z.infer<typeof episodeSchema>;
+export type Advice = z.infer<typeof adviceSchema>;
+export type Evidence = z.infer<typeof evidenceSchema>;
+export type Recovery = z.infer<typeof recoverySchema>;
+
+/** The part of an incident that filters and the digest read. */
+export type Summary = Pick<
+  Incident,
+  "id" | "cluster" | "status" | "muted" | "cause" | "root" | "resolvedAt" | "episodes" | "posted"
+> & { advice: Pick<Advice, "id" | "summary">[] };
+
+export function summarize({ id, cluster, status, muted, cause, root, resolvedAt, episodes, posted, advice }: Incident): Summary {
+  const hints = advice.map(({ id, summary }) => ({ id, summary }));
+  return { id, cluster, status, muted, cause, root, resolvedAt, episodes, posted, advice: hints };
+}
+
+/** When the latest episode began. */
+export function episodeStart(incident: Incident): string {
+  return incident.episodes.at(-1)?.startedAt ?? incident.startedAt;
+}

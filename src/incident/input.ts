@@ -1,0 +1,28 @@
+import type { z } from "zod";
+
+/** A mistake in what a user or a cluster sent. Its message names the cause, and is safe to show. */
+export class InputError extends Error {}
+
+/** The first faults that zod found, each with the field's name. */
+export function explainIssues(error: z.ZodError): string {
+  return error.issues
+    .slice(0, 3)
+    .map(({ path, message }) => (path.length > 0 ? `${path.join(".")}: ${message}` : message).slice(0, 400))
+    .join("; ");
+}
+
+/** Checks a value, and throws an InputError that starts with `what`. */
+export function checked<T extends z.ZodType>(schema: T, value: unknown, what: string): z.output<T> {
+  const result = schema.safeParse(value);
+  if (!result.success) throw new InputError(`${what}: ${explainIssues(result.error)}`);
+  return result.data;
+}
+
+/** The parser's own message is left out, because it quotes the text, which can hold a secret. */
+export function parseJson(text: string, what: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw new InputError(`${what}: it is not valid JSON`);
+  }
+}

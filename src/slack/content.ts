@@ -1,0 +1,126 @@
+import { episodeStart, type Incident } from "../incident/incident.ts";
+import { refLabel } from "../incident/ref.ts";
+import { type Silence, silencedUntil } from "../incident/silence.ts";
+import { counted, listed, span } from "../incident/words.ts";
+import type { Reason } from "./decide.ts";
+import type { Content } from "./message.ts";
+import { isOpen, type Thread, type Tracked } from "./thread.ts";
+import { durationOf, headlineOf, type Line, linesOf, nextCommand, sentenceOf, timePart } from "./wording.ts";
+
+const MAX_LISTED = 20;
+
+export interface Scene {
+  thread: Thread;
+  incidents: Incident[];
+  lead: Tracked;
+  silences: Silence[];
+  timeZone: string;
+  reopenWithin: number;
+  now: number;
+}
+
+/** "prod", or "9 of 12 clusters; 3 recovered". */
+function whereOf(incidents: Incident[], lead: Incident): string {
+  const all = new Set(incidents.map(({ cluster }) => cluster)).size;
+  const open = new Set(incidents.filter(isOpen).map(({ cluster }) => cluster)).size;
+  if (all === 1) return lead.cluster;
+  if (open === 0 || open === all) return `${all} clusters`;
+  const unknown = incidents.some(({ recovery }) => recovery === "unknown");
+  return `${open} of ${all} clusters; ${all - open} ${unknown ? "closed" : "recovered"}`;
+}
+
+/** A line for each incident, the open ones first. */
+export function listLines(incidents: Incident[]): Line[] {
+  const sorted = incidents.toSorted((a, b) => Number(isOpen(b)) - Number(isOpen(a)) || b.heldCount - a.heldCount);
+  const more = sorted.length - MAX_LISTED;
+  return [...sorted.slice(0, MAX_LISTED).map((incident) => [headlineOf(incident)]), ...(more > 0 ? [[`And ${more} more.`]] : [])];
+}
+
+function headlineFor({ thread, incidents, lead }: Scene): string {
+  if (thread.kind === "shared") return headlineOf(lead.incident, whereOf(incidents, lead.incident));
+  const open = incidents.filter(isOpen).length;
+  if (open === 0) return `⚪ ${counted(incidents.length, "incident")} that opened together: all have ended`;
+  return `🔴 ${counted(incidents.length, "more incident")} opened together${open < incidents.length ? `; ${open} still open` : ""}`;
+}
+
+/** The thread's own message. It never depends on the present time, or it would be edited without end. */
+export function mainContent(scene: Scene): Content {
+  const { thread, incidents, lead, silences, timeZone, now } = scene;
+  const { incident, timesThisWeek } = lead;
+  const clusters = [
+    ...new Set(incidents.filter((each) => isOpen(each) === isOpen(incident)).map(({ cluster }) => cluster)),
+  ].sort();
+  const many = incidents.some(({ cluster }) => cluster !== incident.cluster);
+  const until = isOpen(incident) && thread.kind === "shared" ? silencedUntil(silences, incident) : 0;
+  const lines: Line[] = [
+    ...(thread.kind === "gathered" ? listLines(incidents) : linesOf(incident, { timeZone, timesThisWeek })),
+    ...(many && thread.kind === "shared" ? [[`In ${listed(clusters, 12)}. The details are those of ${incident.cluster}.`]] : []),
+    ...(until > now ? [["Silenced until ", timePart(until, timeZone, Date.parse(incident.updatedAt)), "."]] : []),
+    ...(thread.refused
+      ? [
+          [
+            `This is meant for channel ${thread.refused.channel}, which refused it (${thread.refused.error}). Invite Holdup there, or correct the route.`,
+          ],
+        ]
+      : []),
+  ];
+  return { headline: headlineFor(scene), lines };
+}
+
+function recoveryLines({ thread, lead: { incident } }: Scene): Line[] {
+  const { recovery, evidence, heldCount } = incident;
+  if (thread.kind === "gathered") return [];
+  if (evidence.stillFailing) return [["The health check was changed, not the workload. Next: ", { code: nextCommand(incident) }]];
+  if (recovery === "unknown")
+    return [
+      [
+        evidence.closedBy
+          ? `Closed by ${evidence.closedBy}.`
+          : "It has stopped reporting, so Holdup cannot tell whether it is well.",
+      ],
+    ];
+  return heldCount > 1 ? [[`It had held up ${counted(heldCount, "Kustomization")}.`]] : [];
+}
+
+/** A reply stands alone too, since it is what notifies. */
+export function replyContent(scene: Scene, reason: Reason): Content {
+  const { thread, lead, reopenWithin, now } = scene;
+  const { incident } = lead;
+  const headline = headlineFor(scene);
+  const details: Line[] = thread.kind === "shared" ? [[sentenceOf(incident)], ["Next: ", { code: nextCommand(incident) }]] : [];
+  switch (reason) {
+    case "reopened":
+      return { headline: `${headline}, again`, lines: details };
+    case "flapping":
+      return {
+        headline: `${headline}, again`,
+        lines: [
+          [
+            `It is flapping: this is episode ${incident.episodeCount}. Holdup will only edit its message until it has stayed well for ${span(reopenWithin)}.`,
+          ],
+        ],
+      };
+    case "root-changed":
+      return {
+        headline,
+        lines: [
+          [`The root is now known to be ${incident.confidence === "certain" ? "" : "probably "}${refLabel(incident.root)}.`],
+          ...details,
+        ],
+      };
+    case "damage-grew":
+      return { headline, lines: [["It holds up far more than it did."]] };
+    case "reminder":
+      return {
+        headline: `${headline}, still`,
+        lines: [
+          [`Open for ${durationOf(incident, Math.max(now, Date.parse(episodeStart(incident))))}, and not acknowledged.`],
+          ...details,
+        ],
+      };
+    case "stayed-well":
+      return { headline, lines: [[`It has stayed well for ${span(reopenWithin)}, after ${incident.episodeCount} episodes.`]] };
+    default:
+      return { headline, lines: recoveryLines(scene) };
+  }
+}

@@ -1,0 +1,84 @@
+import type { KnownBlock, RichTextElement } from "@slack/web-api";
+import { clipped } from "../incident/words.ts";
+import { type Line, lineText, type Part } from "./wording.ts";
+
+const MAX_TEXT_LENGTH = 3900;
+const MAX_PART_LENGTH = 900;
+const MAX_LINES = 30;
+
+/** What a message says, before it is put into Slack's terms. */
+export interface Content {
+  headline: string;
+  lines: Line[];
+  mention?: string;
+  link?: { label: string; url: string };
+  /** Each action gets this value. Without one there are no buttons. */
+  actions?: { value: string; acknowledge: boolean };
+}
+
+export interface Message {
+  text: string;
+  blocks: KnownBlock[];
+}
+
+function oneLine(text: string): string {
+  return clipped(text.replace(/[\p{Cc}\p{Zl}\p{Zp}]+/gu, " "), MAX_PART_LENGTH);
+}
+
+function escaped(text: string): string {
+  return text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+}
+
+function mentionOf(mention: string): string {
+  if (/^[UW]/.test(mention)) return `<@${mention}>`;
+  return mention.startsWith("S") ? `<!subteam^${mention}>` : `<!${mention.replace("@", "")}>`;
+}
+
+function elementOf(part: Part): RichTextElement {
+  if (typeof part === "string") return { type: "text", text: oneLine(part) };
+  if ("code" in part) return { type: "text", text: oneLine(part.code), style: { code: true } };
+  return { type: "date", timestamp: Math.floor(part.time / 1000), format: "{date_short_pretty} {time}", fallback: part.text };
+}
+
+function buttonsOf({ link, actions }: Content): KnownBlock[] {
+  if (!actions) return [];
+  const button = (text: string, action_id: string) => ({
+    type: "button" as const,
+    text: { type: "plain_text" as const, text },
+    action_id,
+    value: actions.value,
+  });
+  const elements = [
+    ...(link ? [{ ...button(link.label, "open"), url: link.url }] : []),
+    ...(actions.acknowledge ? [button("Acknowledge", "acknowledge")] : []),
+    button("Silence", "silence"),
+  ];
+  return [{ type: "actions", elements }];
+}
+
+/** Blocks are rich text, in which nothing is markup. Only a mention from the policy ever is. */
+export function toMessage(content: Content): Message {
+  const { headline, mention, link, actions } = content;
+  const lines = content.lines.slice(0, MAX_LINES);
+  const newline: RichTextElement = { type: "text", text: "\n" };
+  const elements: RichTextElement[] = [
+    { type: "text", text: oneLine(headline), style: { bold: true } },
+    ...lines.flatMap((line) => [newline, ...line.filter((part) => part !== "").map(elementOf)]),
+    // Even a button that only opens a link is reported to the app, and shows an error if nothing answers.
+    ...(link && !actions ? [newline, { type: "link" as const, url: link.url, text: link.label }] : []),
+  ];
+  const ping: KnownBlock[] = mention
+    ? [{ type: "section", text: { type: "mrkdwn", text: mentionOf(mention), verbatim: true } }]
+    : [];
+  const plain = escaped([headline, ...lines.map(lineText)].map(oneLine).join("\n"));
+  const text = clipped(plain, MAX_TEXT_LENGTH).replace(/&\w*…$/, "…");
+  return {
+    text: mention ? `${text}\n${mentionOf(mention)}` : text,
+    blocks: [{ type: "rich_text", elements: [{ type: "rich_text_section", elements }] }, ...ping, ...buttonsOf(content)],
+  };
+}
+
+/** A message's text as a person reads it. */
+export function readable(text: string): string {
+  return text.replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&");
+}
