@@ -1,11 +1,11 @@
 import { isMap, isNode, isScalar, LineCounter, parseDocument } from "yaml";
-import { z } from "zod";
+import * as z from "zod";
 import { engineSettingsSchema } from "./correlate/settings.ts";
 import { digestSettingsSchema } from "./digest/settings.ts";
 import { historySettingsSchema } from "./history/history.ts";
 import type { DynamoSettings } from "./history/table.ts";
 import { clusterNameSchema } from "./incident/incident.ts";
-import { checked, InputError, parseJson } from "./incident/input.ts";
+import { checked, Problem, parseJson } from "./incident/problem.ts";
 import { durationSchema } from "./incident/time.ts";
 import { channelSchema, slackSettingsSchema } from "./slack/settings.ts";
 
@@ -39,17 +39,17 @@ export function policyFor(policy: Policy, cluster: string): Policy {
 
 /** Reads a policy file. Each fault is named with its line. */
 function readPolicyFile(text: string, name: string): unknown {
-  if (Buffer.byteLength(text) > MAX_POLICY_BYTES) throw new InputError(`${name}: a policy can have at most 256 KiB`);
+  if (Buffer.byteLength(text) > MAX_POLICY_BYTES) throw new Problem(`${name}: a policy can have at most 256 KiB`);
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
   const at = (offset = 0): string => `${name}, line ${lineCounter.linePos(offset).line}`;
   const [broken] = document.errors;
-  if (broken) throw new InputError(`${at(broken.pos[0])}: ${broken.message}`);
+  if (broken) throw new Problem(`${at(broken.pos[0])}: ${broken.message}`);
   let value: unknown;
   try {
     value = document.toJS() ?? {};
   } catch (error) {
-    throw new InputError(`${name}: ${(error as Error).message}`);
+    throw new Problem(`${name}: ${(error as Error).message}`);
   }
   const faults = (policySchema.safeParse(value).error?.issues ?? []).slice(0, 10).map((issue) => {
     const node = document.getIn(issue.path, true) ?? document.getIn(issue.path.slice(0, -1), true);
@@ -60,7 +60,7 @@ function readPolicyFile(text: string, name: string): unknown {
     const place = [unknown, node].find(isNode)?.range?.[0];
     return `${at(place)}: ${[issue.path.join("."), issue.message].filter(Boolean).join(": ")}`;
   });
-  if (faults.length > 0) throw new InputError(faults.join("\n"));
+  if (faults.length > 0) throw new Problem(faults.join("\n"));
   return value;
 }
 
@@ -141,7 +141,7 @@ export function readConfig(environment: object, policyFile?: { name: string; tex
   const variables = checked(variablesSchema, set, "A setting is wrong");
   const needed = (name: keyof typeof variables, by: string, what: string): string => {
     const value = variables[name];
-    if (!value) throw new InputError(`${name} is not set: ${by} needs it. It takes ${what}.`);
+    if (!value) throw new Problem(`${name} is not set: ${by} needs it. It takes ${what}.`);
     return value;
   };
   const { SLACK_BOT_TOKEN: token, DYNAMODB_TABLE: table } = variables;

@@ -1,6 +1,6 @@
 import { createReadStream } from "node:fs";
 import { MAX_SNAPSHOT_BYTES } from "../flux/snapshot.ts";
-import { InputError } from "../incident/input.ts";
+import { Problem } from "../incident/problem.ts";
 
 /** A snapshot that is not projected yet is several times the size of one that is. */
 const MAX_LINE_LENGTH = 4 * MAX_SNAPSHOT_BYTES;
@@ -11,7 +11,7 @@ async function* textOf(file: string): AsyncGenerator<string> {
     for await (const chunk of file === "-" ? process.stdin : createReadStream(file))
       yield decoder.decode(chunk, { stream: true });
   } catch (error) {
-    throw new InputError(`Cannot read ${file}: ${(error as Error).message}`);
+    throw new Problem(`Cannot read ${file}: ${(error as Error).message}`);
   }
   yield `${decoder.decode()}\n`;
 }
@@ -20,8 +20,8 @@ async function* textOf(file: string): AsyncGenerator<string> {
 export async function* readLines<T>(file: string, parse: (line: string) => T): AsyncGenerator<T> {
   let number = 1;
   let line = "";
-  const fault = (message: string): InputError =>
-    new InputError(`${file === "-" ? "Standard input" : file}, line ${number}: ${message}`);
+  const fault = (message: string): Problem =>
+    new Problem(`${file === "-" ? "Standard input" : file}, line ${number}: ${message}`);
   for await (const text of textOf(file)) {
     const [first = "", ...rest] = text.split("\n");
     line += first;
@@ -31,7 +31,7 @@ export async function* readLines<T>(file: string, parse: (line: string) => T): A
       try {
         value = line.trim() ? parse(line.trim()) : undefined;
       } catch (error) {
-        throw error instanceof InputError ? fault(error.message) : error;
+        throw error instanceof Problem ? fault(error.message) : error;
       }
       if (value !== undefined) yield value;
       number++;

@@ -1,6 +1,6 @@
 import { type Policy, policyFor } from "../config.ts";
 import { Engine, type Outlook } from "../correlate/engine.ts";
-import { StaleSnapshotError } from "../correlate/on-snapshot.ts";
+import { Problem } from "../incident/problem.ts";
 import { buildDigest, type Digest } from "../digest/digest.ts";
 import { type Input, inputTime } from "../flux/recording.ts";
 import { type Incident, summarize } from "../incident/incident.ts";
@@ -10,7 +10,7 @@ import type { Entry } from "../incident/timeline.ts";
 import type { Message } from "../slack/message.ts";
 import { Notifier } from "../slack/notifier.ts";
 
-const CLUSTER = "prod";
+
 const RUN_ON_MS = 10 * MINUTE_MS;
 
 export interface Sent extends Message {
@@ -31,7 +31,8 @@ export class Replayer {
   readonly incidents = new Map<string, Incident>();
   readonly timelines = new Map<string, Map<string, Entry>>();
   readonly slack: Sent[] = [];
-  readonly #rows: Rows;
+  readonly #cluster: string;
+readonly #rows: Rows;
   readonly #notifier: Notifier;
   #policy: Policy;
   #startedAt: number | undefined;
@@ -40,15 +41,16 @@ export class Replayer {
   #publishAt: number | undefined;
   #notifyAt: number | undefined;
 
-  constructor(policy: Policy, rows: Rows = new MapRows()) {
-    this.#policy = policyFor(policy, CLUSTER);
+  constructor(policy: Policy, { cluster = "prod", rows = new MapRows() }: { cluster?: string; rows?: Rows } = {}) {
+ this.#cluster = cluster;
+ this.#policy = policyFor(policy, cluster);
     this.#rows = rows;
     this.#notifier = new Notifier({ rows: new MapRows(), settingsFor: () => this.#policy });
   }
 
   /** A new one each time, as after an eviction. */
   get #engine(): Engine {
-    return new Engine({ rows: this.#rows, cluster: CLUSTER, settings: this.#policy });
+    return new Engine({ rows: this.#rows, cluster: this.#cluster, settings: this.#policy });
   }
 
   #expect({ wakeAt, changed }: Outlook): void {
@@ -81,7 +83,7 @@ export class Replayer {
     for (let action = this.#notifier.next(now); action && action.method !== "find"; action = this.#notifier.next(now)) {
       const { method, reason, incidents, message } = action;
       this.slack.push({ at: iso(now), method, reason, incidents, ...message });
-      const delivery = this.#notifier.succeeded(action, { channel: CLUSTER, ts: String(this.slack.length) }, now);
+      const delivery = this.#notifier.succeeded(action, { channel: this.#cluster, ts: String(this.slack.length) }, now);
       if (delivery) this.#note(delivery.incidents, [delivery.entry]);
     }
     this.#notifyAt = this.#notifier.wakeAt();
@@ -109,8 +111,8 @@ export class Replayer {
     try {
       this.#expect(this.#engine.ingest(input, this.#now));
     } catch (error) {
-      // The service would refuse it, and go on.
-      if (!(error instanceof StaleSnapshotError)) throw error;
+      // The service refuses a snapshot that is older than the last, and goes on.
+      if (!(error instanceof Problem && error.status === 409)) throw error;
     }
   }
 

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { isKustomization, isRelease } from "../incident/ref.ts";
 import { iso, MINUTE_MS, timeSchema } from "../incident/time.ts";
 import type { Ledger } from "./ledger.ts";

@@ -13,7 +13,7 @@ import { sweepWaiters } from "./sweep.ts";
 import { timelineOf } from "./timeline.ts";
 import { viewOf } from "./view.ts";
 
-const MAX_CHANGES = 50;
+export const MAX_CHANGES = 50;
 
 /** When the engine next has work: `wakeAt` for `tick`, and at once for `changes` if `changed`. */
 export interface Outlook {
@@ -45,6 +45,10 @@ export class Engine {
     return this.#step(now, (ledger) =>
       input.type === "event" ? onEvent(ledger, input.event) : onSnapshot(ledger, input.snapshot),
     );
+  }
+
+  outlook(now: number): Outlook {
+    return this.#step(now, () => {});
   }
 
   /** Does whatever has come due. */
@@ -82,6 +86,13 @@ export class Engine {
         ledger.delivered.put(id, version);
         if (ledger.incidents.get(id)?.version === version) ledger.set("outbox").delete(id);
       }
+    });
+  }
+
+  /** Has every open incident published again, after the ignore rules have changed. */
+  republish(now: number): void {
+    this.#step(now, (ledger) => {
+      for (const incident of ledger.openIncidents()) ledger.touch(incident);
     });
   }
 

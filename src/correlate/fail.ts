@@ -59,13 +59,8 @@ function betterFault(before: Failure | undefined, object: FluxObject, { fault, r
   const next = { ...fault, suspects };
   if (!known) return next;
   if (detailOf(next) < detailOf(known) && (known.inCheck || detailOf(next) === 0)) {
-    return {
-      ...known,
-      line: before.early ? fault.line : known.line,
-      timedOut: fault.timedOut,
-      durationMs: fault.durationMs ?? known.durationMs,
-      complete: false,
-    };
+    const { line, bare, durationMs } = before.early ? fault : known;
+    return { ...known, line, bare, timedOut: fault.timedOut, durationMs: fault.durationMs ?? durationMs, complete: false };
   }
   if (!next.inCheck || !known.inCheck || next.complete || !isKustomization(object.ref)) return next;
   // A check that fails early lists only what has failed, and says nothing of the rest.

@@ -52,7 +52,7 @@ function reporterOf(object: FluxObject, before: Reporter | undefined): Reporter 
   const timeoutMs = failure?.fault.timedOut ? failure.fault.durationMs : undefined;
   return {
     ref,
-    gate: sight?.gate ?? known?.gate,
+    gate: known?.gate ?? sight?.gate,
     timeouts: failure?.timeouts ?? 0,
     timeoutMs: timeoutMs ?? known?.timeoutMs,
     usualMs,
@@ -64,7 +64,7 @@ export function noteHolder(incident: IncidentState, object: FluxObject, via: str
   const { finding } = incident;
   if (!isKustomization(object.ref)) return;
   const nearest = sameRef(finding.reporter?.ref, object.ref) || sameRef(finding.holder?.ref, object.ref);
-  const onReporter = finding.reporter && !isKustomization(finding.reporter.ref) && via === refKey(finding.reporter.ref);
+  const onReporter = via !== undefined && !via.startsWith("Kustomization/");
   if (nearest || (onReporter && !finding.holder)) finding.holder = reporterOf(object, finding.holder);
   if (finding.holder && !finding.commit) finding.commit = object.failure ? object.failure.commit : object.run?.revision;
   if (nearest || onReporter) finding.metadata = { ...object.metadata, ...finding.metadata };
@@ -84,13 +84,13 @@ export function describe(ledger: Ledger, incident: IncidentState, end: End, obje
   const still = before.rank > 1 ? end.blockers.find((blocker) => sameRef(blocker, before.root)) : undefined;
   const root = still && !isIgnored(ledger.settings.ignore, ledger.cluster, still) ? before.root : end.root;
   const kept = sameRef(root, before.root) ? before : undefined;
-  const { line, inCheck, cel } = failure.fault;
+  const { line, bare, inCheck, cel } = failure.fault;
   const finding: Finding = {
     ...next,
     root,
     reporter: reporterOf(object, before.reporter),
     holder: before.holder,
-    fault: { line, inCheck, cel },
+    fault: { line, bare, inCheck, cel },
     early: failure.early,
     commit: failure.commit ?? (same ? before.commit : undefined),
     rootChanged: isRelease(ref) ? Boolean(failure.commit) : failure.changed?.some((changed) => sameRef(changed, root)),

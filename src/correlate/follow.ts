@@ -16,7 +16,9 @@ export interface Join {
   id: string;
   via?: string;
   guess: boolean;
-  inferred?: boolean;
+  /** The key of the Kustomization in between, which has not failed itself. */
+ through?: string;
+ inferred?: boolean;
   proves?: boolean;
 }
 
@@ -101,8 +103,7 @@ function followWait(walk: Walk, object: FluxObject, depth: number): End | undefi
     : end;
 }
 
-/** Follows one Flux object that is not ready. Incidents that it leads to go into the walk; the result is a guess, for when there are none. */
-export function follow(walk: Walk, blocker: Blocker, depth = 0): End | undefined {
+function followOne(walk: Walk, blocker: Blocker, depth = 0): End | undefined {
   const { ledger } = walk;
   const key = refKey(blocker);
   if (walk.visited.has(key) || depth > MAX_DEPTH) return undefined;
@@ -128,4 +129,12 @@ export function follow(walk: Walk, blocker: Blocker, depth = 0): End | undefined
     object?.wait && (isKustomization(blocker) || ledger.hasSnapshots || ledger.now - object.wait.last.at < RELEASE_WAIT_LASTS_MS);
   if (object && waits) return followWait(walk, object, depth);
   return (object?.ok?.at ?? Number.NEGATIVE_INFINITY) >= walk.clearedAt ? undefined : itself;
+}
+
+/** Follows one Flux object that is not ready. Incidents that it leads to go into the walk; the result is a guess, for when there are none. */
+export function follow(walk: Walk, blocker: Blocker, depth = 0): End | undefined {
+  const from = walk.joins.length;
+  const end = followOne(walk, blocker, depth);
+  if (isKustomization(blocker)) for (const join of walk.joins.slice(from)) join.through = refKey(blocker);
+  return end;
 }

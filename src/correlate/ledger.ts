@@ -1,5 +1,5 @@
 import type { Workload } from "../flux/workloads.ts";
-import { InputError } from "../incident/input.ts";
+import { Problem } from "../incident/problem.ts";
 import { type Ref, refKey, toRef } from "../incident/ref.ts";
 import { type Rows, Table } from "../incident/rows.ts";
 import { earliest } from "../incident/time.ts";
@@ -127,7 +127,7 @@ export class Ledger {
   object(ref: Ref): FluxObject {
     const found = this.find(ref);
     if (found) return found;
-    if (++this.state.objectCount > MAX_OBJECTS) throw new InputError(`A cluster can have at most ${MAX_OBJECTS} Flux objects`);
+    if (++this.state.objectCount > MAX_OBJECTS) throw new Problem(`A cluster can have at most ${MAX_OBJECTS} Flux objects`, 413);
     return this.objects.set(refKey(ref), { ref: toRef(ref), knownAt: this.now });
   }
 
@@ -138,6 +138,11 @@ export class Ledger {
 
   openIncidents(): IncidentState[] {
     return this.incidents.all(this.set("open").keys());
+  }
+
+  /** Has an incident published again, for a change that is not in its own row. */
+  touch(incident: IncidentState): void {
+    incident.version++;
   }
 
   /** A timer only ever moves earlier here. It is set anew when it fires. */

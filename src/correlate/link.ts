@@ -53,7 +53,8 @@ function incidentsFor(ledger: Ledger, object: FluxObject, failure: Failure, end:
   return [incident];
 }
 
-function enter(ledger: Ledger, object: FluxObject, failure: Failure, { id, via, inferred }: Join): void {
+function enter(ledger: Ledger, object: FluxObject, failure: Failure, join: Join): void {
+ const { id, inferred, through: via = join.via } = join;
   const incident = ledger.incidents.get(id) as IncidentState;
   const key = refKey(object.ref);
   const before = memberOf(ledger, incident, key);

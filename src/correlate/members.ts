@@ -35,7 +35,7 @@ export function setMember(ledger: Ledger, incident: IncidentState, key: string, 
   if (before && before.role !== member?.role) membersOf(ledger, incident.id, before.role).delete(key);
   if (member) membersOf(ledger, incident.id, member.role).put(key, member);
   // A link that became stated changes no count, and must still be published.
-  if (before && member && before.link !== member.link) incident.updatedAt++;
+  if (before && member && before.link !== member.link) ledger.touch(incident);
 }
 
 /** Notes that a Kustomization of the incident is not ready, so that the incident can explain waits. */

@@ -117,34 +117,27 @@ function decide(ledger: Ledger, object: FluxObject, reading: Reading, order: Ord
   switch (reading.type) {
     case "failed":
       object.decided = order;
-      fail(
-        ledger,
-        object,
-        { fault: reading.fault, at, revision: revision ?? object.revision },
-        object.run?.blockedSince ?? object.wait?.since,
-      );
-      return finishRun(ledger, object, order);
+      fail(ledger, object, { fault: reading.fault, at, revision: revision ?? object.revision }, object.run?.blockedSince ?? object.wait?.since);
+      finishRun(ledger, object, order);
+      break;
     case "waiting":
-      return startWait(ledger, object, order, revision, reading.on);
+      startWait(ledger, object, order, revision, reading.on);
+      break;
     case "applied":
-      return startRun(
-        ledger,
-        object,
-        order,
-        revision,
-        reading.changes.flatMap(({ ref, action }) => (action === "deleted" ? [] : ref)),
-      );
+      startRun(ledger, object, order, revision, reading.changes.flatMap(({ ref, action }) => (action === "deleted" ? [] : ref)));
+      break;
     case "deleted":
-      return remove(ledger, object, at);
+      remove(ledger, object, at);
+      break;
     case "reconciled":
     case "passed":
-      return succeed(ledger, object, order, revision, reading.runMs);
     case "succeeded":
     case "fetched":
-      return succeed(ledger, object, order, revision, undefined);
+      succeed(ledger, object, order, revision, "runMs" in reading ? reading.runMs : undefined);
+      break;
     case "rolled-back":
     case "nothing":
-      return;
+      break;
   }
 }
 

@@ -4,7 +4,7 @@ import { readSnapshot, type Sighting } from "../flux/sightings.ts";
 import type { Snapshot } from "../flux/snapshot.ts";
 import type { Workload } from "../flux/workloads.ts";
 import { fingerprint } from "../incident/fingerprint.ts";
-import { InputError } from "../incident/input.ts";
+import { Problem } from "../incident/problem.ts";
 import { type Ref, refKey, refLabel } from "../incident/ref.ts";
 import { iso, MINUTE_MS, SECOND_MS } from "../incident/time.ts";
 import { detailOf, fail } from "./fail.ts";
@@ -16,9 +16,6 @@ import { hear } from "./silence.ts";
 import { noteWorkloads, updateFindings } from "./snapshot-facts.ts";
 import type { FluxObject } from "./state.ts";
 import { finishRun, noteProgress, startRun, startWait } from "./waits.ts";
-
-/** A snapshot that is older than the last one. */
-export class StaleSnapshotError extends InputError {}
 
 /** Exact links replace those that were inferred before the first snapshot. */
 function forgetInferences(ledger: Ledger, object: FluxObject): void {
@@ -98,7 +95,7 @@ function noteSickPods(
   const found = awaits.flatMap((ref) => sick.get(refKey(ref)) ?? []);
   const [first] = found;
   const suspects: Ref[] = awaits.filter((ref) => !isFluxObject(ref));
-  const common = { inCheck: true, durationMs: failure ? undefined : at - (run?.since ?? at) };
+  const common = { inCheck: true, bare: true, durationMs: failure ? undefined : at - (run?.since ?? at) };
   let fault: Fault | undefined;
   if (first && known < 3) {
     const blockers = found.map(({ ref }) => ({ ...ref, status: "InProgress" }));
@@ -115,7 +112,7 @@ export function onSnapshot(ledger: Ledger, snapshot: Snapshot): void {
   if (observedAt === last?.observedAt) return;
   // A snapshot from a clock that was ahead must not lock out those that follow.
   if (last && observedAt < last.observedAt && last.observedAt <= last.receivedAt + MINUTE_MS) {
-    throw new StaleSnapshotError(`The snapshot of ${snapshot.observedAt} is older than the last one, of ${iso(last.observedAt)}`);
+    throw new Problem(`The snapshot of ${snapshot.observedAt} is older than the last one, of ${iso(last.observedAt)}`, 409);
   }
   state.snapshot = { observedAt, receivedAt: now };
   const at = Math.min(observedAt, now);

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { matchSchema } from "../incident/match.ts";
 import { durationSchema } from "../incident/time.ts";
 

@@ -47,7 +47,8 @@ export function checkSilence(ledger: Ledger): void {
     : beating.reduce((least, { intervalMs = least }) => Math.min(least, intervalMs), beating[0]?.intervalMs ?? 0);
   const dueAt = Math.max(heardAt, state.resumedAt ?? 0) + Math.max(ledger.settings.silentAfter, 3 * shortestMs, 1000);
   state.silenceAt = dueAt > now ? dueAt : undefined;
-  if (dueAt > now) return forgetOldObjects(ledger, objects);
+  forgetOldObjects(ledger, objects);
+  if (dueAt > now) return;
   const root = { kind: "Cluster", name: ledger.cluster };
   const finding = findingOf("silence", { root, blockers: [root], cause: "cluster-silent", confidence: "certain", guess: false });
   finding.keys = ["silence"];

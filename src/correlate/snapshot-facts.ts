@@ -53,7 +53,8 @@ export function updateFindings(
     if (changed && reporter && isKustomization(reporter.ref) && failedAt && reporter.revision !== failedAt) episode.fixed = true;
 
     const subjects = [finding.reporter, finding.holder].filter((subject) => subject !== undefined);
-    for (const subject of subjects) subject.gate = sightings.get(refKey(subject.ref))?.gate ?? subject.gate;
+    // Advice is about the settings that failed, so later ones do not replace them.
+ for (const subject of subjects) subject.gate ??= sightings.get(refKey(subject.ref))?.gate;
     const suspended = [finding.root, ...subjects.map(({ ref }) => ref)].find((ref) => ledger.find(ref)?.sight?.suspended);
     if (suspended && !finding.suspended)
       tell(ledger, incident, {

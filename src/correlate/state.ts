@@ -169,7 +169,7 @@ export interface Finding extends End {
   keys: string[];
   reporter?: Reporter;
   holder?: Reporter;
-  fault?: Facts["fault"] & { line: string };
+  fault?: Facts["fault"] & Pick<Fault, "line" | "bare">;
   early?: Evidence["early"];
   commit?: string;
   rootChanged?: boolean;

@@ -1,7 +1,7 @@
 import { advise } from "../advice/advise.ts";
 import type { Facts } from "../advice/facts.ts";
 import { type Affected, type Evidence, FORMAT, type Incident, MAX_AFFECTED } from "../incident/incident.ts";
-import { type Ref, refKey, toRef, uniqueRefs } from "../incident/ref.ts";
+import { isKustomization, type Ref, refKey, toRef, uniqueRefs } from "../incident/ref.ts";
 import { iso } from "../incident/time.ts";
 import { isIgnored } from "./ignore.ts";
 import type { Ledger } from "./ledger.ts";
@@ -24,14 +24,22 @@ function membersIn(ledger: Ledger, { id, episodeCount }: IncidentState): Member[
 function affectedOf(members: Member[]): Affected[] {
   let bytes = 0;
   const affected = members.map((member) => ({ ...toRef(member), role: member.role, link: member.link }));
-  return affected.filter((member) => (bytes += Buffer.byteLength(JSON.stringify(member))) <= MAX_AFFECTED_BYTES);
+  return affected.filter((member) => {
+ bytes += Buffer.byteLength(JSON.stringify(member));
+ return bytes <= MAX_AFFECTED_BYTES;
+});
 }
 
-function chainOf({ finding }: IncidentState, members: Member[]): Ref[] {
-  const chain = [finding.root];
+/** From the root to the first Kustomization. Where several objects fail on the root directly, none of them is the chain. */
+function chainOf({ finding: { root, reporter, holder } }: IncidentState, members: Member[]): Ref[] {
   const onEach = Map.groupBy(members, ({ via }) => via);
-  for (let next = finding.reporter?.ref; next && chain.length < MAX_CHAIN; next = onEach.get(refKey(next))?.[0])
+  const direct = (onEach.get(undefined) ?? []).filter(({ role, link }) => role === "failing" && link === "stated");
+  if (direct.length > 1 && !holder) return [root];
+  const chain = [root];
+  for (let next = reporter?.ref; next && chain.length < MAX_CHAIN; next = onEach.get(refKey(next))?.[0]) {
+    if (isKustomization(next)) return uniqueRefs([...chain, holder?.ref ?? toRef(next)]);
     chain.push(toRef(next));
+  }
   return uniqueRefs(chain);
 }
 
@@ -41,6 +49,7 @@ function evidenceOf(ledger: Ledger, { finding, episode, laterCommits }: Incident
   return {
     reporter: reporter?.ref,
     error: early ? undefined : finding.fault?.line,
+quote: early || finding.fault?.bare ? undefined : finding.fault?.line,
     early,
     timeouts: timed && { count: timed.timeouts, durationMs: timed.timeoutMs && Math.round(timed.timeoutMs), of: timed.ref },
     why: finding.pods?.why,

@@ -46,7 +46,8 @@ export function startWait(
     before &&
     (ledger.seesProgress || (order.at - before.last.at < REPEAT_WITHIN_MS && (before.repeated || before.revision === revision)));
   if (before && !continues) dropWait(ledger, object, order.at);
-  const wait = (object.wait ??= { since: order.at, last: order, firstRevision: revision });
+  object.wait ??= { since: order.at, last: order, firstRevision: revision };
+const { wait } = object;
   const repeats =
     continues &&
     !wait.repeated &&
@@ -95,7 +96,8 @@ function endWait(ledger: Ledger, object: FluxObject, order: Order): void {
 export function startRun(ledger: Ledger, object: FluxObject, order: Order, revision: string | undefined, changed: Ref[]): void {
   const blockedSince = Math.min(object.wait?.since ?? order.at, order.at);
   endWait(ledger, object, order);
-  const run = (object.run ??= { since: order.at, blockedSince, last: order, revision, changed: [] });
+  object.run ??= { since: order.at, blockedSince, last: order, revision, changed: [] };
+const { run } = object;
   run.last = compareOrder(order, run.last) > 0 ? order : run.last;
   run.changed = [...new Map([...run.changed, ...changed].map((ref) => [refKey(ref), ref])).values()].slice(0, MAX_CHANGED);
   if (!isKustomization(object.ref)) return;

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { causeSchema, OUTAGE_CAUSES } from "../incident/cause.ts";
 import { FORMAT, type Summary } from "../incident/incident.ts";
 import { refKey, refSchema } from "../incident/ref.ts";

@@ -1,5 +1,5 @@
 import { DateTime, type WeekdayNumbers } from "luxon";
-import { z } from "zod";
+import * as z from "zod";
 import { DAYS, type DigestSettings } from "./settings.ts";
 
 export const weekSchema = z

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { timeSchema } from "../incident/time.ts";
 import { redact } from "./redact.ts";
 

@@ -19,7 +19,9 @@ export interface Fault {
   suspects?: Ref[];
   /** The line that matters, free of credentials. */
   line: string;
-  /** How long the run had gone on. */
+  /** The line says no more than the cause and the blockers do. */
+ bare?: boolean;
+/** How long the run had gone on. */
   durationMs?: number;
   /** When the run began, by Helm's log. */
   startedAt?: number;

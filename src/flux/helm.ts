@@ -80,7 +80,7 @@ function changedWorkloads(log: string): Ref[] {
 /** Reads a timeout that names nothing itself. */
 export function readBareTimeout(said: Said): Partial<Fault> {
   const found = lastUnready(said);
-  if (!found) return { suspects: changedWorkloads(said.log), inCheck: true, timedOut: true };
+  if (!found) return { suspects: changedWorkloads(said.log), bare: true, inCheck: true, timedOut: true };
   const cause = found.blocker.status === "Failed" ? "workload-failed" : "workload-not-ready";
   return { cause, blockers: [found.blocker], line: found.line, inCheck: true, timedOut: true };
 }

@@ -1,4 +1,4 @@
-import { clipped, counted } from "../incident/words.ts";
+import { clipped } from "../incident/words.ts";
 import { conditionOf, type PodItem, type Probe, type WarningItem } from "./snapshot.ts";
 
 /** A container that its liveness probe kills before it has started. */
@@ -58,7 +58,7 @@ function containerHealth(pod: PodItem, status: ContainerStatus, warnings: Warnin
   const last = status.state?.terminated ?? status.lastState?.terminated;
   const exit = last?.reason === "OOMKilled" ? "OOMKilled" : last && `exit code ${last.exitCode}`;
   const looping = reason === "CrashLoopBackOff";
-  const state = looping ? reason : restarts > 0 && counted(restarts, "restart");
+  const state = looping ? reason : ["", "restarted once"][restarts] ?? "keeps restarting";
   const why = [state, livenessKill ? "killed by its liveness probe" : exit].filter(Boolean).join(", ") || undefined;
   return { sick: looping || restarts >= 2, restarted: restarts > 0, why, livenessKill };
 }

@@ -1,5 +1,5 @@
-import { z } from "zod";
-import { checked } from "../incident/input.ts";
+import * as z from "zod";
+import { checked } from "../incident/problem.ts";
 import { timeSchema } from "../incident/time.ts";
 import { redact } from "./redact.ts";
 
@@ -224,6 +224,6 @@ export function projectSnapshot(value: unknown): Snapshot {
 }
 
 /** The snapshot as it is sent and recorded. */
-export function snapshotBody({ observedAt, flux, workloads, pods, warnings }: Snapshot): string {
-  return JSON.stringify({ observedAt, items: [...flux, ...workloads, ...pods, ...warnings] });
+export function snapshotBody({ observedAt, flux, workloads, pods, warnings }: Snapshot): { observedAt: string; items: object[] } {
+  return { observedAt, items: [...flux, ...workloads, ...pods, ...warnings] };
 }

@@ -78,10 +78,12 @@ export function readWaitList(
   const timedOut = !text.includes("failed early due to");
   if (entries.length === 0) {
     const suspects = all.slice(0, MAX_ENTRIES).map(({ ref }) => toRef(ref));
-    return { cause: "timeout-unattributed", suspects, inCheck: true, timedOut };
+    return { cause: "timeout-unattributed", suspects, bare: true, inCheck: true, timedOut };
   }
   const blockers = uniqueRefs(entries.map(blockerOf));
   const causes = new Set(blockers.map(causeOf));
   const cause = CAUSES.find((candidate) => causes.has(candidate)) ?? "workload-not-ready";
-  return { cause, blockers, inCheck: true, timedOut, complete: timedOut && entries.length === all.length, cel: celOf(entries) };
+  const line = entries.find((entry) => blockerOf(entry).cause === cause)?.error.replace(/^: |\]\s*$/g, "");
+const complete = timedOut && entries.length === all.length;
+return { cause, blockers, line, bare: !line, inCheck: true, timedOut, complete, cel: celOf(entries) };
 }

@@ -39,7 +39,7 @@ function readinessOf(item: WorkloadItem): { ready: boolean; why?: string } {
   const current = (status.observedGeneration ?? 0) >= (metadata.generation ?? 0);
   const ready = current && up >= wanted && updated >= wanted && (status.replicas ?? 0) <= wanted;
   const refused = conditionOf(item, "ReplicaFailure")?.message;
-  const pods = up >= wanted ? "the new pods are not ready" : `${up} of ${wanted} pods ready`;
+  const pods = `${up} of ${Math.max(wanted, status.replicas ?? 0)} pods ready`;
   return { ready, why: refused ? `${pods}, ${clipped(refused, 200)}` : pods };
 }
 

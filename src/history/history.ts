@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Cause } from "../incident/cause.ts";
 import type { Incident, Summary } from "../incident/incident.ts";
 import { fits } from "../incident/match.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { causeSchema } from "./cause.ts";
 import { refSchema } from "./ref.ts";
 import { timeSchema } from "./time.ts";
@@ -35,6 +35,7 @@ const adviceSchema = z.object({
 const evidenceSchema = z.object({
   reporter: refSchema.optional().describe("The Flux object nearest to the root"),
   error: z.string().optional().describe("The line of Flux's error that matters"),
+quote: z.string().optional().describe("The same line, where it says more than the cause and the blockers do"),
   early: z.enum(["wait", "pod"]).optional().describe("What opened the incident, while Flux has reported no failure"),
   timeouts: z.object({ of: refSchema, count: z.number(), durationMs: z.number().optional() }).optional(),
   why: z.string().optional().describe("Why the root is not ready, from snapshots"),
@@ -63,7 +64,7 @@ export const incidentSchema = z
     blockers: z.array(refSchema).max(MAX_BLOCKERS),
     ignored: z.array(refSchema).describe("The blockers that the policy ignores"),
     confidence: z.enum(["certain", "likely", "unknown"]),
-    chain: z.array(refSchema).describe("From the root, through each object that fails on the one before"),
+    chain: z.array(refSchema).describe("From the root to the first Kustomization that it holds"),
     affected: z.array(affectedSchema).max(MAX_AFFECTED),
     affectedCount: z.number(),
     heldCount: z.number().describe("The Kustomizations among the affected objects"),

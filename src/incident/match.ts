@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Ref } from "./ref.ts";
 
 export const patternSchema = z.string().min(1).max(253);

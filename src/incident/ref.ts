@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 
 export const refSchema = z
   .object({ kind: z.string().max(253), namespace: z.string().max(253).optional(), name: z.string().max(253) })

@@ -1,5 +1,5 @@
 import parseDuration from "parse-duration";
-import { z } from "zod";
+import * as z from "zod";
 
 export const SECOND_MS = 1000;
 export const MINUTE_MS = 60 * SECOND_MS;

@@ -18,7 +18,7 @@ interface CauseWords {
   next: (incident: Case) => string;
 }
 
-const isDns = ({ root }: Case): boolean => root.kind === "Host" && root.name === "dns";
+export const isDns = ({ root }: Incident): boolean => root.kind === "Host" && root.name === "dns";
 const describeRoot = ({ root }: Case): string => kubectl("describe", root);
 const eventsOfReporter = ({ reporter }: Case): string => fluxEvents(reporter);
 
@@ -29,7 +29,7 @@ function workloadSentence(incident: Case, one: string, many: string): string {
   if (confidence === "certain" || evidence.why) return `${labels} ${blockers.length > 1 ? many : one}${why}`;
   if (!blockers.some((blocker) => sameRef(blocker, root)))
     return `${refLabel(root)} changed ${labels}, and one of them is probably not ready`;
-  if (evidence.early) return `${labels} was changed, and is probably still not ready`;
+  if (evidence.early) return `${labels} is probably not ready after its change`;
   const silent = isRelease(root) || isKustomization(root);
   return silent && !sameRef(root, reporter) ? `${labels} ${one} and has not said why` : `${labels} is probably not ready`;
 }

@@ -104,7 +104,7 @@ export function replyContent(scene: Scene, reason: Reason): Content {
       return {
         headline,
         lines: [
-          [`The root is now known to be ${incident.confidence === "certain" ? "" : "probably "}${refLabel(incident.root)}.`],
+          [`The root is revised: ${incident.confidence === "certain" ? "" : "probably "}${refLabel(incident.root)}.`],
           ...details,
         ],
       };

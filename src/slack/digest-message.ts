@@ -5,7 +5,7 @@ import { counted, listed, span } from "../incident/words.ts";
 import type { Content } from "./message.ts";
 
 const MAX_RANKED = 5;
-const MAX_OUTAGES = 3;
+
 
 export function minutesLabel(minutes: number): string {
   return `${Math.round(minutes).toLocaleString("en-US")} min`;
@@ -17,17 +17,14 @@ export function trendOf(now: number, before: number | null): string {
   return `${now > before ? "up" : "down"} from ${minutesLabel(before)}`;
 }
 
-function rowLine(row: DigestRow): string {
-  const { cluster, root, episodes, flakes, minutes, blockedMinutes, previousBlockedMinutes, muted } = row;
+export function rowFacts({ episodes, flakes, minutes, blockedMinutes, previousBlockedMinutes, muted }: DigestRow): string[] {
   const cost = blockedMinutes > 0 ? `${minutesLabel(blockedMinutes)} blocked` : `failed for ${span(minutes * MINUTE_MS)}`;
-  const facts = [
-    cost,
-    counted(episodes, "episode"),
-    flakes > 0 && counted(flakes, "flake"),
-    muted && "muted",
-    trendOf(blockedMinutes, previousBlockedMinutes),
-  ];
-  return `${refLabel(root)} (${cluster}): ${facts.filter(Boolean).join(", ")}`;
+  const facts = [cost, counted(episodes, "episode"), flakes > 0 && counted(flakes, "flake"), muted && "muted", trendOf(blockedMinutes, previousBlockedMinutes)];
+  return facts.filter((fact) => fact !== false);
+}
+
+function rowLine(row: DigestRow): string {
+  return `${refLabel(row.root)} (${row.cluster}): ${rowFacts(row).join(", ")}`;
 }
 
 export function digestHeadline({ week, totals, previous }: Digest): string {
@@ -38,12 +35,12 @@ export function digestHeadline({ week, totals, previous }: Digest): string {
 }
 
 /** Says what to fix this week. A quiet week gets one line. */
-export function digestContent(digest: Digest): Content {
+export function digestContent(digest: Digest, most: number = MAX_RANKED): Content {
   const { ranking, outages, gone, totals, bestChange } = digest;
   const lines = [
-    ...ranking.slice(0, MAX_RANKED).map((row, index) => `${index + 1}. ${rowLine(row)}`),
-    ranking.length > MAX_RANKED && "More roots follow in the full digest.",
-    ...outages.slice(0, MAX_OUTAGES).map((row) => `Outage: ${rowLine(row)}`),
+    ...ranking.slice(0, most).map((row, index) => `${index + 1}. ${rowLine(row)}`),
+    ranking.length > most && "More roots follow in the full digest.",
+    ...outages.slice(0, most).map((row) => `Outage: ${rowLine(row)}`),
     gone.length > 0 &&
       `Gone since last week: ${listed(
         gone.map(({ root }) => root.name),

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { causeSchema } from "../incident/cause.ts";
 import type { Incident } from "../incident/incident.ts";
 import { fits, patternSchema } from "../incident/match.ts";
@@ -42,11 +42,11 @@ export interface SlackSettings extends z.output<typeof slackSettingsSchema> {
   timeZone: string;
 }
 
-export function routeFor({ routes }: SlackSettings, { cluster, chain, cause, metadata }: Incident): Route {
+export function routeFor({ routes }: SlackSettings, { cluster, chain, evidence, cause, metadata }: Incident): Route {
   const route = routes.find(
     (route) =>
       fits(route.cluster, cluster) &&
-      chain.some(({ namespace }) => fits(route.namespace, namespace)) &&
+      [...chain, evidence.reporter].some((ref) => fits(route.namespace, ref?.namespace)) &&
       (route.cause ?? cause) === cause &&
       Object.entries(route.metadata ?? {}).every(
         ([key, pattern]) => Object.hasOwn(metadata, key) && fits(pattern, metadata[key]),

@@ -4,7 +4,7 @@ import { episodeStart, type Incident, type Recovery } from "../incident/incident
 import { isKustomization, isRelease, refLabel, sameRef } from "../incident/ref.ts";
 import { DAY_MS } from "../incident/time.ts";
 import { commitLabel, counted, listed, span } from "../incident/words.ts";
-import { CAUSE_WORDS, type Case } from "./causes.ts";
+import { CAUSE_WORDS, type Case, isDns } from "./causes.ts";
 import { resume } from "./commands.ts";
 
 export const FLAPPING_EPISODE = 3;
@@ -66,7 +66,7 @@ export function titleOf(incident: Incident): string {
   if (evidence.stillFailing)
     return `deploys flow again, but ${root.name} ${evidence.stillFailing === "certain" ? "is" : "may"} still ${evidence.stillFailing === "certain" ? "" : "be "}failing`;
   if (cause === "cluster-silent" && recovery !== "unknown") return `Flux speaks again after ${durationOf(incident)}`;
-  const name = cause === "missing-crd" ? `the missing CRD for ${root.name}` : root.name;
+  const name = cause === "missing-crd" ? `the missing CRD for ${root.name}` : isDns(incident) ? "DNS" : root.name;
   if (evidence.early === "wait" && recovery === "self-healed")
     return `the wait for ${name} ended by itself after ${durationOf(incident)}`;
   return `${name} ${ENDINGS[recovery ?? "unknown"]} ${durationOf(incident)}`;
@@ -168,20 +168,18 @@ export interface Telling {
   timeZone: string;
   /** How many episodes this root has had this week, this one included. */
   timesThisWeek?: number;
+/** For a reader that draws the chain. */
+withoutChain?: boolean;
 }
 
 /** The facts of an incident, a line each. A line whose facts are missing is left out. */
-export function factsOf(incident: Incident, { timeZone, timesThisWeek = 0 }: Telling): Line[] {
-  const { status, cause, evidence, episodeCount, acknowledged } = incident;
+export function factsOf(incident: Incident, { timeZone, timesThisWeek = 0, withoutChain }: Telling): Line[] {
+  const { status, evidence, episodeCount, acknowledged } = incident;
   if (status === "merged") return [["It turned out to share its root with another incident, whose message has the rest."]];
-  // A list of blockers says no more than the sentence above it.
-  const quotable = evidence.error && !/timeout waiting for|stalled resources/.test(evidence.error.slice(0, 100));
-  const cel = cause === "cel-evaluation" ? /CEL expression.*/.exec(evidence.error ?? "")?.[0].replace(/\]$/, "") : undefined;
-  const error = quotable ? evidence.error : cel;
   const lines = [
     whatLine(caseOf(incident)),
-    !!error && ["Flux says: ", { code: error }],
-    chainLine(incident),
+    !!evidence.quote && ["Flux says: ", { code: evidence.quote }],
+    !withoutChain && chainLine(incident),
     sinceLine(incident, timeZone),
     ...(status === "open" ? openNotes(incident) : []),
     episodeCount >= FLAPPING_EPISODE && `It is flapping: ${episodeCount} episodes so far.`,

@@ -1,7 +1,14 @@
-import type { z } from "zod";
+import type * as z from "zod";
 
-/** A mistake in what a user or a cluster sent. Its message names the cause, and is safe to show. */
-export class InputError extends Error {}
+/** A fault whose message names its cause and is safe to show, with the HTTP status that it deserves. */
+export class Problem extends Error {
+  readonly status: number;
+
+  constructor(message: string, status = 400) {
+    super(message);
+    this.status = status;
+  }
+}
 
 /** The first faults that zod found, each with the field's name. */
 export function explainIssues(error: z.ZodError): string {
@@ -11,10 +18,10 @@ export function explainIssues(error: z.ZodError): string {
     .join("; ");
 }
 
-/** Checks a value, and throws an InputError that starts with `what`. */
+/** Checks a value, and throws a Problem that starts with `what`. */
 export function checked<T extends z.ZodType>(schema: T, value: unknown, what: string): z.output<T> {
   const result = schema.safeParse(value);
-  if (!result.success) throw new InputError(`${what}: ${explainIssues(result.error)}`);
+  if (!result.success) throw new Problem(`${what}: ${explainIssues(result.error)}`);
   return result.data;
 }
 
@@ -23,6 +30,6 @@ export function parseJson(text: string, what: string): unknown {
   try {
     return JSON.parse(text);
   } catch {
-    throw new InputError(`${what}: it is not valid JSON`);
+    throw new Problem(`${what}: it is not valid JSON`);
   }
 }

@@ -1,0 +1,35 @@
+import type { Incident } from "../incident/incident.ts";
+import { type Match, matchLabel } from "../incident/match.ts";
+import type { Silence } from "../incident/silence.ts";
+import { counted } from "../incident/words.ts";
+import { headlineOf } from "../slack/wording.ts";
+import { type Client, incidentPath, queryString } from "./client.ts";
+import { say, sayJson, table, when } from "./terminal.ts";
+
+export async function act(client: Client, verb: "resolve" | "acknowledge", id: string, { by, reason }: { by: string; reason?: string }): Promise<void> {
+  const incident = await client.send<Incident>("POST", `${incidentPath(id)}/${verb}`, { by, reason });
+  say(verb === "resolve" ? headlineOf(incident) : `Acknowledged: ${headlineOf(incident)}`);
+}
+
+export async function forget(client: Client, cluster: string, { by }: { by: string }): Promise<void> {
+  const { closed } = await client.send<{ closed: number }>("DELETE", `/v1/clusters/${encodeURIComponent(cluster)}${queryString({ by })}`);
+  say(`Forgot ${cluster}, and closed ${counted(closed, "open incident")}. Its history stays.`);
+}
+
+export async function addSilence(client: Client, options: Match & { for: string; reason: string; by: string; json?: boolean }): Promise<void> {
+  const { cluster, kind, namespace, name, reason, by: author } = options;
+  const silence = await client.send<Silence>("POST", "/v1/silences", { cluster, kind, namespace, name, reason, author, duration: options.for });
+  if (options.json) sayJson(silence);
+  else say(`Silenced ${matchLabel(silence)} until ${when(silence.endsAt)}. To end it sooner: holdup silence end ${silence.id}`);
+}
+
+export async function listSilences(client: Client, { json }: { json?: boolean }): Promise<void> {
+  const { silences } = await client.send<{ silences: Silence[] }>("GET", "/v1/silences");
+  const rows = silences.map((silence) => [silence.id, matchLabel(silence), when(silence.endsAt), silence.author, silence.reason]);
+  if (json) sayJson({ silences });
+  else say(rows.length > 0 ? table([["ID", "MATCHES", "UNTIL", "AUTHOR", "REASON"], ...rows]) : "Nothing is silenced.");
+}
+
+export async function endSilence(client: Client, id: string): Promise<void> {
+  say(`Ended the silence of ${matchLabel(await client.send<Silence>("DELETE", `/v1/silences/${encodeURIComponent(id)}`))}.`);
+}

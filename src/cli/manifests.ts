@@ -1,0 +1,71 @@
+import { stringify } from "yaml";
+import { SNAPSHOT_KINDS } from "../flux/snapshot.ts";
+
+const NAME = "holdup";
+const JOB = "holdup-snapshot";
+const NOTIFICATION = "notification.toolkit.fluxcd.io/v1beta3";
+const FLUX_KINDS = SNAPSHOT_KINDS.filter(({ part }) => part === "flux").map(({ kind }) => kind);
+
+export interface Target {
+  cluster: string;
+  url: string;
+}
+
+export function secret(namespace: string, key: string): object {
+  return { apiVersion: "v1", kind: "Secret", metadata: { name: NAME, namespace }, stringData: { token: key } };
+}
+
+/** An Alert has no wildcard for namespaces, so it lists every kind in each. */
+export function alerting({ cluster, url }: Target, namespace: string, covered: string[]): object[] {
+  const metadata = { name: NAME, namespace };
+  const eventSources = covered.flatMap((each) => FLUX_KINDS.map((kind) => ({ kind, name: "*", namespace: each === namespace ? undefined : each })));
+  return [
+    { apiVersion: NOTIFICATION, kind: "Provider", metadata, spec: { type: "generic-hmac", address: `${url}/v1/clusters/${cluster}/events`, secretRef: { name: NAME } } },
+    { apiVersion: NOTIFICATION, kind: "Alert", metadata, spec: { providerRef: { name: NAME }, eventSeverity: "info", eventSources } },
+  ];
+}
+
+export function scriptMap(namespace: string, script: string): object {
+  // Flux would take the script's template strings for variables to substitute.
+  const metadata = { name: JOB, namespace, annotations: { "kustomize.toolkit.fluxcd.io/substitute": "disabled" } };
+  return { apiVersion: "v1", kind: "ConfigMap", metadata, data: { "snapshot.mjs": script } };
+}
+
+/** The CronJob, which may list what a snapshot holds and do nothing else. */
+export function snapshotJob({ cluster, url }: Target, namespace: string): object[] {
+  const metadata = { name: JOB, namespace };
+  const rbac = "rbac.authorization.k8s.io";
+  const rules = [...Map.groupBy(SNAPSHOT_KINDS, ({ group }) => group)].map(([group, kinds]) => ({ apiGroups: [group], resources: kinds.map(({ resource }) => resource), verbs: ["list"] }));
+  const container = {
+    name: "snapshot",
+    image: "node:24-alpine",
+    command: ["node", "/holdup/snapshot.mjs"],
+    env: [
+      { name: "HOLDUP_URL", value: url },
+      { name: "HOLDUP_CLUSTER", value: cluster },
+      { name: "HOLDUP_INGEST_KEY", valueFrom: { secretKeyRef: { name: NAME, key: "token" } } },
+    ],
+    volumeMounts: [{ name: "script", mountPath: "/holdup", readOnly: true }],
+    resources: { requests: { cpu: "20m", memory: "96Mi" }, limits: { memory: "512Mi" } },
+    securityContext: { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: { drop: ["ALL"] } },
+  };
+  const pod = {
+    serviceAccountName: JOB,
+    restartPolicy: "Never",
+    securityContext: { runAsNonRoot: true, runAsUser: 65534, seccompProfile: { type: "RuntimeDefault" } },
+    containers: [container],
+    volumes: [{ name: "script", configMap: { name: JOB } }],
+  };
+  const jobTemplate = { spec: { backoffLimit: 0, activeDeadlineSeconds: 120, template: { spec: pod } } };
+  return [
+    { apiVersion: "v1", kind: "ServiceAccount", metadata },
+    { apiVersion: `${rbac}/v1`, kind: "ClusterRole", metadata: { name: JOB }, rules },
+    { apiVersion: `${rbac}/v1`, kind: "ClusterRoleBinding", metadata: { name: JOB }, roleRef: { apiGroup: rbac, kind: "ClusterRole", name: JOB }, subjects: [{ kind: "ServiceAccount", ...metadata }] },
+    { apiVersion: "batch/v1", kind: "CronJob", metadata, spec: { schedule: "* * * * *", concurrencyPolicy: "Forbid", startingDeadlineSeconds: 30, successfulJobsHistoryLimit: 0, failedJobsHistoryLimit: 1, jobTemplate } },
+  ];
+}
+
+/** Kubernetes reads YAML 1.1, in which a namespace named `no` or `on` needs quotes. */
+export function toYaml(documents: object[]): string {
+  return documents.map((document) => `---\n${stringify(document, { version: "1.1", aliasDuplicateObjects: false, lineWidth: 0 })}`).join("");
+}

@@ -1,0 +1,66 @@
+import * as z from "zod";
+import { policySchema, readConfig } from "../config.ts";
+import { ruleFor } from "../correlate/ignore.ts";
+import { explainEvent } from "../flux/read-event.ts";
+import { parseEvent, parseInput } from "../flux/recording.ts";
+import { matchLabel } from "../incident/match.ts";
+import { Problem } from "../incident/problem.ts";
+import { refKey, refLabel } from "../incident/ref.ts";
+import { counted } from "../incident/words.ts";
+import { readable } from "../slack/message.ts";
+import { readLines } from "./lines.ts";
+import { digestText, incidentTable } from "./print.ts";
+import { Replayer } from "./replayer.ts";
+import { policyFile, policyOf } from "./settings.ts";
+import { indented, say, sayJson, when } from "./terminal.ts";
+
+// The commands that need no running service.
+
+export async function replay(file: string, options: { json?: boolean; config?: string; cluster?: string }): Promise<void> {
+  const policy = policyOf(options.config);
+  const replayer = new Replayer(policy, { cluster: options.cluster });
+  let first: string | undefined;
+  let count = 0;
+  const parse = (line: string): ReturnType<typeof parseInput> => {
+    const input = parseInput(line);
+    first ??= input.cluster;
+    if (!options.cluster && (input.cluster ?? first) !== first) throw new Problem(`The recording has the clusters ${first} and ${input.cluster}. Choose one with --cluster.`);
+    return input;
+  };
+  for await (const input of readLines(file, parse)) {
+    if (options.cluster && (input.cluster ?? options.cluster) !== options.cluster) continue;
+    replayer.take(input);
+    count++;
+  }
+  const result = replayer.finish();
+  const { incidents, slack, digest } = result;
+  const used = new Set(incidents.flatMap(({ cluster, blockers }) => blockers.map((blocker) => ruleFor(policy.ignore, cluster, blocker))));
+  const unusedRules = policy.ignore.rules.filter((rule) => !used.has(rule));
+  if (options.json) {
+    sayJson({ ...result, unusedRules });
+    return;
+  }
+  for (const { at, method, reason, text } of slack) say(`${when(at)}  ${method} (${reason})`, indented(readable(text)), "");
+  if (incidents.length > 0) say(incidentTable(incidents, Date.parse(digest.to)), "", digestText(digest), "");
+  for (const rule of unusedRules) say(`Unused ignore rule: ${matchLabel(rule)}`);
+  const posts = slack.filter(({ method }) => method === "post").length;
+  say(`${counted(count, "input")}, ${counted(incidents.length, "incident")}, ${counted(posts, "channel message")}.`);
+}
+
+export async function explain(file: string, { json }: { json?: boolean }): Promise<void> {
+  for await (const event of readLines(file, parseEvent)) {
+    const { cause, blockers, line } = explainEvent(event);
+    if (json) sayJson({ cause, blockers });
+    else say(`${refLabel(event.involvedObject)}: ${cause ?? "nothing is wrong"}${blockers.length > 0 ? `, blocked by ${blockers.map(refKey).join(", ")}` : ""}`, ...(line ? [indented(line)] : []));
+  }
+}
+
+export function checkConfig(name: string | undefined): void {
+  const file = policyFile(name);
+  const { routes, ignore } = readConfig(process.env, file).policy;
+  say(`${file?.name ?? "The default policy"} and the environment's settings are valid: ${counted(routes.length, "route")}, ${counted(ignore.rules.length, "ignore rule")}.`);
+}
+
+export function policyJsonSchema(): string {
+  return JSON.stringify(z.toJSONSchema(policySchema, { io: "input" }), null, 2);
+}

@@ -1,0 +1,38 @@
+import type { Digest } from "../digest/digest.ts";
+import type { Incident } from "../incident/incident.ts";
+import { refKey, refLabel } from "../incident/ref.ts";
+import type { Entry } from "../incident/timeline.ts";
+import { digestContent } from "../slack/digest-message.ts";
+import { durationOf, factsOf, headlineOf, lineText, nextCommand } from "../slack/wording.ts";
+import { indented, table, when } from "./terminal.ts";
+
+export function incidentTable(incidents: Incident[], now?: number): string {
+  const rows = incidents.map((incident) => {
+    const { id, cluster, startedAt, status, recovery, muted, cause, root, heldCount } = incident;
+    return [id, cluster, when(startedAt), durationOf(incident, now), `${recovery ?? status}${muted ? ", muted" : ""}`, cause, String(heldCount), refKey(root)];
+  });
+  return table([["ID", "CLUSTER", "STARTED", "LASTED", "STATE", "CAUSE", "HELD", "ROOT"], ...rows]);
+}
+
+export function incidentText(incident: Incident, entries: Entry[]): string {
+  const advice = incident.advice.flatMap(({ summary, detail, target, patch }) => [
+    "",
+    `To prevent it: ${summary}`,
+    indented(detail),
+    ...(patch && target ? [`  Merge this into ${refLabel(target)}:`, indented(patch, "    ")] : []),
+  ]);
+  const story = entries.map(({ at, type, text, count, lastAt }) => [when(at), type, count && lastAt ? `${text} (${count} times, the last at ${when(lastAt)})` : text]);
+  return [
+    headlineOf(incident),
+    ...factsOf(incident, { timeZone: "UTC" }).map(lineText),
+    ...(incident.status === "open" ? [`Next: ${nextCommand(incident)}`] : []),
+    ...advice,
+    "",
+    table(story),
+  ].join("\n");
+}
+
+export function digestText(digest: Digest): string {
+  const { headline, lines } = digestContent(digest, Number.POSITIVE_INFINITY);
+  return [headline, ...lines.map(lineText)].join("\n");
+}

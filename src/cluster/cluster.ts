@@ -1,0 +1,145 @@
+import { policyFor } from "../config.ts";
+import type { Coverage } from "../correlate/coverage.ts";
+import { Engine, MAX_CHANGES, type Outlook } from "../correlate/engine.ts";
+import type { FluxEvent } from "../flux/event.ts";
+import { type Input, parseSnapshot } from "../flux/recording.ts";
+import { fingerprint } from "../incident/fingerprint.ts";
+import { Table } from "../incident/rows.ts";
+import { backoffMs, SECOND_MS } from "../incident/time.ts";
+import type { Change } from "../incident/timeline.ts";
+import { configOf, type Env } from "./env.ts";
+import { errorText, log } from "./log.ts";
+import { type Remote, remote } from "./remote.ts";
+import { type Host, type Service, TimedObject } from "./timed-object.ts";
+
+const PUBLISH_GAP_MS = 2 * SECOND_MS;
+
+export const HUB_NAME = "hub";
+
+/** All that a cluster asks of the Hub. */
+export interface Publisher {
+  publish(cluster: string, changes: Change[]): void;
+}
+
+interface Identity {
+  name: string;
+  /** Whether the Hub has heard of the cluster. */
+  announced: boolean;
+  ignoreRules?: string;
+}
+
+/** One cluster's only writer: a thin shell around the engine. */
+export class Cluster implements Service {
+  readonly #host: Host;
+  readonly #identities: Table<Identity>;
+  #identity: Identity | undefined;
+  #publishAt = 0;
+  #failures = 0;
+
+  constructor(host: Host) {
+    this.#host = host;
+    this.#identities = new Table(host.rows, "identity");
+    this.#identity = this.#identities.get("cluster");
+  }
+
+  #identify(identity: Identity): void {
+    this.#identities.put("cluster", identity);
+    this.#identity = identity;
+  }
+
+  #engine(name: string = this.#identity?.name ?? ""): Engine {
+    return new Engine({ rows: this.#host.rows, cluster: name, settings: policyFor(configOf(this.#host.env).policy, name) });
+  }
+
+  #expect({ wakeAt, changed }: Outlook): void {
+    this.#host.wake(wakeAt);
+    if (changed || this.#identity?.announced === false) this.#host.wake(Math.max(this.#host.now() + SECOND_MS, this.#publishAt));
+  }
+
+  /** Stores an input's effect, and waits for nothing else: Flux gives up after 15 s. */
+  #take(name: string, input: Input): void {
+    const { atomically, now } = this.#host;
+    const outlook = atomically(() => this.#engine(name).ingest(input, now()));
+    if (!this.#identity) this.#identify({ name, announced: false });
+    this.#expect(outlook);
+  }
+
+  event(name: string, event: FluxEvent): void {
+    this.#take(name, { type: "event", event });
+  }
+
+  /** A snapshot is parsed here, since it can take more time than a Worker's request may. */
+  snapshot(name: string, body: ArrayBuffer): void {
+    this.#take(name, { type: "snapshot", snapshot: parseSnapshot(new TextDecoder().decode(body)) });
+  }
+
+  async #publish(): Promise<void> {
+    const { env, atomically, now } = this.#host;
+    const engine = this.#engine();
+    try {
+      for (let more = true; more && this.#identity; ) {
+        const { name, announced } = this.#identity;
+        const changes = atomically(() => engine.changes(now()));
+        if (changes.length > 0 || !announced) await remote<Publisher>(env.HUB, HUB_NAME).publish(name, changes);
+        if (!announced && this.#identity) this.#identify({ ...this.#identity, announced: true });
+        more = atomically(() => engine.markDelivered(changes, now())).changed && changes.length === MAX_CHANGES;
+      }
+      this.#failures = 0;
+      this.#publishAt = now() + PUBLISH_GAP_MS;
+    } catch (error) {
+      log("publish-failed", { cluster: this.#identity?.name, error: errorText(error) });
+      this.#publishAt = now() + backoffMs(++this.#failures);
+    }
+  }
+
+  async work(): Promise<void> {
+    const { env, atomically, now } = this.#host;
+    const engine = this.#engine();
+    const ignoreRules = fingerprint(configOf(env).policy.ignore);
+    if (this.#identity && this.#identity.ignoreRules !== ignoreRules) {
+      atomically(() => engine.republish(now()));
+      this.#identify({ ...this.#identity, ignoreRules });
+    }
+    const { changed } = atomically(() => engine.tick(now()));
+    if ((changed || !this.#identity?.announced) && now() >= this.#publishAt) await this.#publish();
+    this.#expect(engine.outlook(now()));
+  }
+
+  async #byHand<T>(act: (engine: Engine, now: number) => T): Promise<T> {
+    const { atomically, now } = this.#host;
+    const result = atomically(() => act(this.#engine(), now()));
+    this.#expect(this.#engine().outlook(now()));
+    await this.#publish();
+    return result;
+  }
+
+  /** Says whether the incident was open here. */
+  close(id: string, by: string, reason: string | undefined): Promise<boolean> {
+    return this.#byHand((engine, now) => engine.close(id, by, reason, now));
+  }
+
+  /** Gives the number of incidents that it closed. */
+  async forget(by: string): Promise<number> {
+    const closed = await this.#byHand((engine, now) => engine.forget(by, now));
+    // Should the cluster speak again, it is announced anew.
+    if (!this.#engine().outlook(this.#host.now()).changed) {
+      this.#identities.delete("cluster");
+      this.#identity = undefined;
+    }
+    return closed;
+  }
+
+  coverage(): Coverage {
+    return this.#engine().coverage(this.#host.now());
+  }
+}
+
+export class ClusterObject extends TimedObject {
+  protected createService(host: Host): Service {
+    return new Cluster(host);
+  }
+}
+
+export function clusterOf(env: Env, name: string): Remote<Cluster> {
+  return remote(env.CLUSTERS, name);
+}

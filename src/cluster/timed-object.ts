@@ -1,0 +1,94 @@
+import { DurableObject } from "cloudflare:workers";
+import { FORMAT } from "../incident/incident.ts";
+import { Problem } from "../incident/problem.ts";
+import type { Rows } from "../incident/rows.ts";
+import { backoffMs } from "../incident/time.ts";
+import type { Env } from "./env.ts";
+import { errorText, log } from "./log.ts";
+import type { Reply } from "./remote.ts";
+import { SqlRows } from "./sql-rows.ts";
+
+/** What a Durable Object lends to its service. */
+export interface Host {
+  env: Env;
+  sql: SqlStorage;
+  rows: Rows;
+  now: () => number;
+  /** Moves the alarm earlier, never later. */
+  wake: (at: number | undefined) => void;
+  /** All that `work` writes is kept, or none of it. */
+  atomically: <T>(work: () => T) => T;
+}
+
+export interface Service {
+  /** Does what has come due, and wakes the host for what comes next. */
+  work(): Promise<void>;
+}
+
+/** What both Durable Objects are: rows, one clock, one alarm, and a service to call. */
+export abstract class TimedObject extends DurableObject<Env> {
+  #service: Service | undefined;
+  #alarmAt: number | null = null;
+  #failures = 0;
+
+  constructor(state: DurableObjectState, env: Env) {
+    super(state, env);
+    state.blockConcurrencyWhile(async () => {
+      this.#alarmAt = await state.storage.getAlarm();
+    });
+  }
+
+  protected abstract createService(host: Host): Service;
+
+  /** The object's one clock, which the demo and the tests replace together with `schedule`. */
+  protected now(): number {
+    return Date.now();
+  }
+
+  protected schedule(at: number): void {
+    this.ctx.storage.setAlarm(Math.max(at, this.now()));
+  }
+
+  /** Made on first use, so that a bad setting fails a call and not the constructor. */
+  protected service(): Service {
+    const { storage } = this.ctx;
+    this.#service ??= this.createService({
+      env: this.env,
+      sql: storage.sql,
+      rows: new SqlRows(storage.sql),
+      now: () => this.now(),
+      wake: (at) => this.#wake(at),
+      atomically: (work) => storage.transactionSync(work),
+    });
+    return this.#service;
+  }
+
+  #wake(at: number | undefined): void {
+    if (at === undefined || (this.#alarmAt !== null && this.#alarmAt <= at)) return;
+    this.#alarmAt = at;
+    this.schedule(at);
+  }
+
+  async call(format: number, method: string, args: unknown[]): Promise<Reply> {
+    try {
+      // For some minutes after a deploy, a new Worker can call an object that still runs the old code.
+      if (format > FORMAT) throw new Problem("Holdup is being upgraded. Try again in a moment.", 503);
+      return { value: await Reflect.apply(Reflect.get(this.service(), method), this.service(), args) };
+    } catch (error) {
+      if (error instanceof Problem) return { problem: { message: error.message, status: error.status } };
+      throw error;
+    }
+  }
+
+  /** Cloudflare retries a failed alarm only six times, so this one never fails. */
+  override async alarm(): Promise<void> {
+    this.#alarmAt = null;
+    try {
+      await this.service().work();
+      this.#failures = 0;
+    } catch (error) {
+      log("alarm-failed", { error: errorText(error) });
+      this.#wake(this.now() + backoffMs(++this.#failures));
+    }
+  }
+}

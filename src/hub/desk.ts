@@ -1,0 +1,43 @@
+import { configOf } from "../cluster/env.ts";
+import { errorText, log } from "../cluster/log.ts";
+import type { Host } from "../cluster/timed-object.ts";
+import { type Config, policyFor } from "../config.ts";
+import { DynamoHistory } from "../history/dynamo.ts";
+import { EmbeddedHistory } from "../history/embedded.ts";
+import type { History } from "../history/history.ts";
+import { Problem } from "../incident/problem.ts";
+import { Notifier } from "../slack/notifier.ts";
+import { LINK_LASTS_MS, signedPath } from "./links.ts";
+import { Metrics } from "./metrics.ts";
+import { Records } from "./records.ts";
+
+/** The parts that the Hub's jobs share. */
+export interface Desk extends Host {
+  config: Config;
+  history: History;
+  records: Records;
+  notifier: Notifier;
+  metrics: Metrics;
+}
+
+export function createDesk(host: Host): Desk {
+  const { env, rows, sql } = host;
+  const config = configOf(env);
+  const { policy, publicUrl, apiToken, dynamo } = config;
+  const notifier = new Notifier({
+    rows,
+    settingsFor: (cluster) => policyFor(policy, cluster),
+    linkTo: publicUrl && apiToken ? (id, now) => publicUrl + (id ? signedPath(apiToken, id, now + LINK_LASTS_MS) : "/") : undefined,
+    interactive: Boolean(config.slackSigningSecret),
+    onQuiet: ({ incidents }, reason) => log("not-posted", { reason, incidents: incidents.slice(0, 20) }),
+  });
+  const history = dynamo ? new DynamoHistory(dynamo, policy.retention) : new EmbeddedHistory(sql, policy.retention);
+  return { ...host, config, history, records: new Records(rows), notifier, metrics: new Metrics(rows) };
+}
+
+/** Turns a store's failure into an answer that says so. */
+export function fromHistory<T>(reading: Promise<T>): Promise<T> {
+  return reading.catch((error) => {
+    throw new Problem(`History is not available: ${errorText(error)}`, 503);
+  });
+}

@@ -1,0 +1,201 @@
+import { clusterOf, HUB_NAME, type Publisher } from "../cluster/cluster.ts";
+import type { Env } from "../cluster/env.ts";
+import { log } from "../cluster/log.ts";
+import { type Remote, remote } from "../cluster/remote.ts";
+import { type Host, type Service, TimedObject } from "../cluster/timed-object.ts";
+import { type IgnoreRule, ruleFor } from "../correlate/ignore.ts";
+import type { Digest } from "../digest/digest.ts";
+import { weekAt } from "../digest/week.ts";
+import type { Filter, Page, Paging } from "../history/history.ts";
+import { fingerprint } from "../incident/fingerprint.ts";
+import type { Incident } from "../incident/incident.ts";
+import { Problem } from "../incident/problem.ts";
+import { refKey } from "../incident/ref.ts";
+import { Table } from "../incident/rows.ts";
+import type { Silence } from "../incident/silence.ts";
+import type { Change, Entry } from "../incident/timeline.ts";
+import * as actions from "./actions.ts";
+import { type Check, type ClusterReport, serviceChecks } from "./checks.ts";
+import { createDesk, type Desk, fromHistory } from "./desk.ts";
+import { createJobs, digestOf } from "./jobs.ts";
+import { Roster } from "./roster.ts";
+import { Runner } from "./runner.ts";
+import { SignIns } from "./sign-ins.ts";
+
+export interface RuleUse {
+  rule: IgnoreRule;
+  lastMatchedAt: string | null;
+  unused: boolean;
+}
+
+/** Owns what clusters share: Slack's limits, history, silences and the digest. It sees incidents, never events. */
+export class Hub implements Service, Publisher {
+  readonly #desk: Desk;
+  readonly #runner: Runner;
+  readonly #roster: Roster;
+  readonly #ruleUses: Table<string>;
+  readonly #signIns = new SignIns();
+
+  constructor(host: Host) {
+    this.#desk = createDesk(host);
+    this.#runner = new Runner(host, createJobs(this.#desk));
+    this.#roster = new Roster(this.#desk);
+    this.#ruleUses = new Table(host.rows, "rule-uses");
+    this.#runner.arm();
+  }
+
+  async work(): Promise<void> {
+    this.#runner.start();
+  }
+
+  /** Ends when no call to Slack or to history is under way. */
+  idle(): Promise<void> {
+    return this.#runner.idle();
+  }
+
+  #change<T>(work: () => T): T {
+    const result = this.#desk.atomically(work);
+    this.#runner.start();
+    return result;
+  }
+
+  /** A person who has just acted expects to see it in history. */
+  async #saved<T>(result: T): Promise<T> {
+    this.#runner.start();
+    await this.#runner.idle("history");
+    return result;
+  }
+
+  publish(cluster: string, changes: Change[]): void {
+    const { records, notifier, metrics, config, now } = this.#desk;
+    this.#change(() => {
+      this.#roster.add(cluster);
+      for (const change of changes) {
+        const before = records.get(change.incident.id);
+        const incident = records.accept(change);
+        if (!incident) continue;
+        notifier.observe(incident, now());
+        const { id, status, cause, root, blockers, confidence, affectedCount, recovery, muted, episodeCount, openedAt } = incident;
+        if (episodeCount !== before?.episodeCount) metrics.count("holdup_episodes_total", { cluster, cause });
+        for (const rule of blockers.flatMap((blocker) => ruleFor(config.policy.ignore, cluster, blocker) ?? [])) this.#ruleUses.put(fingerprint(rule), openedAt);
+        const steps = [...new Set(change.entries.map(({ type }) => type))];
+        log("incident", { cluster, incident: id, steps, status, cause, root: refKey(root), confidence, affected: affectedCount, muted, recovery });
+      }
+    });
+  }
+
+  incident(id: string): Promise<Incident> {
+    return actions.findIncident(this.#desk, id);
+  }
+
+  /** From the Hub's own rows, so that it answers while DynamoDB is away. */
+  openIncidents(): Incident[] {
+    return this.#desk.records.open().map((incident) => ({ ...incident, affected: incident.affected.slice(0, 30) }));
+  }
+
+  list(filter: Filter, paging: Paging): Promise<Page<Incident>> {
+    return fromHistory(this.#desk.history.list(filter, paging, this.#desk.now()));
+  }
+
+  async timeline(id: string, paging: Paging): Promise<Page<Entry>> {
+    await this.incident(id);
+    return fromHistory(this.#desk.history.timeline(id, paging, this.#desk.now()));
+  }
+
+  digest(week: string | undefined): Promise<Digest> {
+    const { config, now } = this.#desk;
+    return fromHistory(digestOf(this.#desk, week ?? weekAt(now(), config.policy.timeZone, -1)));
+  }
+
+  async import(changes: Change[]): Promise<void> {
+    for (const change of changes) await fromHistory(this.#desk.history.put(change, this.#desk.now()));
+  }
+
+  async acknowledge(id: string, by: string): Promise<Incident> {
+    await actions.acknowledge(this.#desk, id, by);
+    return this.#saved(await this.incident(id));
+  }
+
+  async resolve(id: string, by: string, reason: string | undefined): Promise<Incident> {
+    await actions.resolve(this.#desk, id, by, reason);
+    return this.#saved(await this.incident(id));
+  }
+
+  /** A button of a Slack message. Slack wants its answer within 3 s, so this waits for nothing. */
+  press(button: "acknowledge" | "silence", id: string, by: string): void {
+    const act = button === "silence" ? actions.silenceAll : actions.acknowledgeAll;
+    this.#change(() => act(this.#desk, actions.sharingMessage(this.#desk, id), by));
+  }
+
+  silences(): Silence[] {
+    return this.#desk.notifier.silences(this.#desk.now());
+  }
+
+  addSilence(request: actions.SilenceRequest): Promise<Silence> {
+    return this.#saved(this.#change(() => actions.addSilence(this.#desk, request)));
+  }
+
+  endSilence(id: string): Promise<Silence> {
+    return this.#saved(this.#change(() => actions.endSilence(this.#desk, id)));
+  }
+
+  ignoreRules(): RuleUse[] {
+    return this.#desk.config.policy.ignore.rules.map((rule) => {
+      const lastMatchedAt = this.#ruleUses.get(fingerprint(rule)) ?? null;
+      return { rule, lastMatchedAt, unused: lastMatchedAt === null };
+    });
+  }
+
+  clusters(paging: Paging): Promise<Page<ClusterReport>> {
+    return this.#roster.report(paging);
+  }
+
+  noteRefusal(cluster: string): void {
+    this.#roster.noteRefusal(cluster);
+  }
+
+  /** Gives the number of incidents that it closed. */
+  async forget(cluster: string, by: string): Promise<number> {
+    const { env, history, records, now } = this.#desk;
+    const known = this.#roster.has(cluster);
+    const stored = await fromHistory(history.activeSince(now(), now()));
+    const open = stored.filter((summary) => summary.cluster === cluster && summary.status === "open");
+    if (!known && open.length === 0) throw new Problem(`There is no cluster ${cluster}`, 404);
+    const closed = await clusterOf(env, cluster).forget(by);
+    const orphans = await Promise.all(open.filter(({ id }) => !records.get(id)).map(({ id }) => this.incident(id)));
+    this.#change(() => {
+      for (const incident of orphans) actions.closeOrphan(this.#desk, incident, by, `${by} forgot the cluster, which closed this incident.`);
+      this.#roster.remove(cluster);
+    });
+    log("forgotten", { cluster });
+    return this.#saved(closed + orphans.length);
+  }
+
+  checks(): Promise<Check[]> {
+    return serviceChecks(this.#desk, this.#runner.errorOf("history"));
+  }
+
+  metrics(): string {
+    const { metrics, records, notifier } = this.#desk;
+    return metrics.render(records.open(), [
+      ["holdup_clusters", "Clusters that have spoken", this.#roster.size],
+      ["holdup_silences", "Silences that are on", this.silences().length],
+      ["holdup_history_backlog", "Incidents whose latest version history lacks", records.unsaved().length],
+      ["holdup_slack_failures", "Calls to Slack that have failed in a row", notifier.pause?.failures ?? 0],
+    ]);
+  }
+
+  allowsSignIn(address: string, right: boolean): boolean {
+    return this.#signIns.allows(address, right, this.#desk.now());
+  }
+}
+
+export class HubObject extends TimedObject {
+  protected createService(host: Host): Service {
+    return new Hub(host);
+  }
+}
+
+export function hubOf(env: Env): Remote<Hub> {
+  return remote(env.HUB, HUB_NAME);
+}

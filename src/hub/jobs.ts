@@ -1,0 +1,107 @@
+import { errorText, log } from "../cluster/log.ts";
+import { buildDigest, type Digest } from "../digest/digest.ts";
+import { digestTimes, periodOf, weekAt } from "../digest/week.ts";
+import { fingerprint } from "../incident/fingerprint.ts";
+import { Table } from "../incident/rows.ts";
+import { DAY_MS } from "../incident/time.ts";
+import { digestContent } from "../slack/digest-message.ts";
+import type { Desk } from "./desk.ts";
+import { logTransport, refusalOf, slackTransport } from "./slack-client.ts";
+
+const SAVES_AT_ONCE = 8;
+
+/** Work that the Hub does by itself. Each job backs off alone, so Slack goes on while DynamoDB is away. */
+export interface Job {
+  name: string;
+  dueAt: () => number | undefined;
+  run: () => Promise<void>;
+}
+
+function slackJob({ config, notifier, records, metrics, atomically, now }: Desk): Job {
+  const send = config.slack ? slackTransport(config.slack) : logTransport;
+  const run = async (): Promise<void> => {
+    const action = atomically(() => notifier.next(now()));
+    if (!action) return;
+    const { method } = action;
+    const outcome = await send(action).then((receipt) => ({ receipt }), (error) => ({ refusal: refusalOf(error) }));
+    const result = "refusal" in outcome ? outcome.refusal.error : "ok";
+    atomically(() => {
+      metrics.count("holdup_slack_calls_total", { method, result });
+      if ("refusal" in outcome) return notifier.failed(action, outcome.refusal, now());
+      const delivery = notifier.succeeded(action, outcome.receipt, now());
+      for (const id of delivery?.incidents ?? []) if (delivery) records.annotate(id, delivery.entry, { posted: true });
+    });
+    log("slack", { method, result, ...(method === "find" ? { key: action.key } : { reason: action.reason, incidents: action.incidents.slice(0, 20) }) });
+  };
+  return { name: "slack", dueAt: () => notifier.wakeAt(), run };
+}
+
+function historyJob({ history, records, metrics, atomically, now }: Desk): Job {
+  const save = async (id: string): Promise<void> => {
+    const change = records.changeOf(id);
+    await history.put(change, now());
+    atomically(() => records.markSaved(change));
+  };
+  const run = async (): Promise<void> => {
+    const results = await Promise.allSettled(records.unsaved(SAVES_AT_ONCE).map(save));
+    const failure = results.find((result) => result.status === "rejected");
+    if (failure) metrics.count("holdup_history_failures_total");
+    if (failure && results.every(({ status }) => status === "rejected")) throw failure.reason;
+    if (failure) log("history-failed", { error: errorText(failure.reason) });
+  };
+  return { name: "history", dueAt: () => (records.unsaved(1).length > 0 ? now() : undefined), run };
+}
+
+export async function digestOf({ history, config, now }: Desk, week: string): Promise<Digest> {
+  const { timeZone } = config.policy;
+  const period = periodOf(week, timeZone);
+  const previous = periodOf(weekAt(period.from, timeZone, -1), timeZone);
+  return buildDigest(await history.activeSince(previous.from, now()), { week, period, previous, now: now() });
+}
+
+/** The digest is handed to the outbox in the same transaction that notes its week, and the outbox posts it once. */
+function digestJob(desk: Desk): Job {
+  const { config, notifier, records, rows, atomically, now } = desk;
+  const { policy } = config;
+  const table = new Table<{ at: number; week?: string }>(rows, "digest");
+  if (!table.get("last")) table.put("last", { at: now() });
+  let dueAt = digestTimes(table.get("last")?.at ?? now(), policy).next;
+  const run = async (): Promise<void> => {
+    const week = weekAt(digestTimes(now(), policy).last, policy.timeZone, -1);
+    // After an outage, history has to catch up first.
+    for (const id of records.unsaved()) await desk.history.put(records.changeOf(id), now());
+    const content = digestContent(await digestOf(desk, week));
+    const link = config.publicUrl ? { label: "Full digest", url: `${config.publicUrl}/digest?week=${week}` } : undefined;
+    atomically(() => {
+      if (table.get("last")?.week !== week) notifier.postDigest(week, { ...content, link: content.lines.length > 0 ? link : undefined }, policy.digest.channel, now());
+      table.put("last", { at: now(), week });
+    });
+    dueAt = digestTimes(now(), policy).next;
+  };
+  return { name: "digest", dueAt: () => (policy.digest.enabled ? dueAt : undefined), run };
+}
+
+/** Once a day, and when the policy has changed. */
+function tidyJob({ config, history, records, notifier, rows, atomically, now }: Desk): Job {
+  const table = new Table<{ at: number; policy: string }>(rows, "tidy");
+  const policy = fingerprint(config.policy);
+  const longest = Math.max(config.policy.reopenWithin, ...Object.values(config.policy.clusters).map(({ reopenWithin = 0 }) => reopenWithin));
+  const run = async (): Promise<void> => {
+    await history.expire(now());
+    atomically(() => {
+      records.dropEnded(now() - longest - DAY_MS);
+      notifier.board.tidy(now());
+      notifier.reconsider(now());
+      table.put("last", { at: now(), policy });
+    });
+  };
+  const dueAt = (): number | undefined => {
+    const last = table.get("last");
+    return last?.policy === policy ? last.at + DAY_MS : now();
+  };
+  return { name: "tidy", dueAt, run };
+}
+
+export function createJobs(desk: Desk): Job[] {
+  return [historyJob(desk), slackJob(desk), digestJob(desk), tidyJob(desk)];
+}

@@ -1,0 +1,99 @@
+import type { Incident } from "../incident/incident.ts";
+import { type Rows, Table } from "../incident/rows.ts";
+import { iso } from "../incident/time.ts";
+import { type Change, type Entry, entryKey } from "../incident/timeline.ts";
+
+/** What the Hub adds to an incident. Each addition is a version of its own. */
+interface Notes extends Pick<Incident, "posted" | "acknowledged"> {
+  edits: number;
+}
+
+interface IncidentRecord {
+  /** As its cluster last published it. */
+  incident: Incident;
+  notes: Notes;
+}
+
+function merged({ incident, notes: { edits, ...notes } }: IncidentRecord): Incident {
+  return { ...incident, ...notes, version: incident.version + edits };
+}
+
+/** The incidents that may still change, and the outbox towards history: marks of those whose latest version it lacks. */
+export class Records {
+  readonly #rows: Rows;
+  readonly #records: Table<IncidentRecord>;
+  readonly #open: Table<1>;
+  readonly #unsaved: Table<1>;
+
+  constructor(rows: Rows) {
+    this.#rows = rows;
+    this.#records = new Table(rows, "records");
+    this.#open = new Table(rows, "open");
+    this.#unsaved = new Table(rows, "unsaved");
+  }
+
+  #entries(id: string): Table<Entry> {
+    return new Table(this.#rows, `unsaved:${id}`);
+  }
+
+  #store(record: IncidentRecord, entries: Entry[]): Incident {
+    const { id, status } = record.incident;
+    this.#records.put(id, record);
+    this.#unsaved.put(id, 1);
+    if (status === "open") this.#open.put(id, 1);
+    else this.#open.delete(id);
+    for (const entry of entries) this.#entries(id).put(entry.key, entry);
+    return merged(record);
+  }
+
+  get(id: string): Incident | undefined {
+    const record = this.#records.get(id);
+    return record && merged(record);
+  }
+
+  open(): Incident[] {
+    return this.#open.keys().flatMap((id) => this.get(id) ?? []);
+  }
+
+  /** Takes a cluster's change, unless a later one is here. An acknowledgement lasts for one episode. */
+  accept({ incident, entries }: Change): Incident | undefined {
+    const before = this.#records.get(incident.id);
+    if (before && before.incident.version >= incident.version) return undefined;
+    const { posted, acknowledged } = incident;
+    const notes = before?.notes ?? { edits: 0, posted, acknowledged };
+    const reopened = before && before.incident.episodeCount !== incident.episodeCount;
+    return this.#store({ incident, notes: reopened ? { ...notes, acknowledged: undefined } : notes }, entries);
+  }
+
+  annotate(id: string, entry: Entry, notes: Omit<Notes, "edits"> = {}): Incident | undefined {
+    const record = this.#records.get(id);
+    return record && this.#store({ ...record, notes: { ...record.notes, ...notes, edits: record.notes.edits + 1 } }, [entry]);
+  }
+
+  unsaved(limit?: number): string[] {
+    return this.#unsaved.keys(limit);
+  }
+
+  changeOf(id: string): Change {
+    return { incident: this.get(id) as Incident, entries: this.#entries(id).values() };
+  }
+
+  /** History has this change. Whatever came while it was being written stays marked. */
+  markSaved({ incident: { id, version }, entries }: Change): void {
+    if (this.get(id)?.version !== version) return;
+    for (const { key } of entries) this.#entries(id).delete(key);
+    this.#unsaved.delete(id);
+  }
+
+  /** Lets go of incidents that history has, and that ended before a time. */
+  dropEnded(before: number): void {
+    for (const id of this.#records.keys()) {
+      const live = this.#open.get(id) || this.#unsaved.get(id);
+      if (!live && Date.parse(this.get(id)?.updatedAt ?? "") < before) this.#records.delete(id);
+    }
+  }
+}
+
+export function entryAt(now: number, type: Entry["type"], text: string, suffix = "hub"): Entry {
+  return { key: entryKey(iso(now), type, suffix), at: iso(now), type, text };
+}

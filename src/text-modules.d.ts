@@ -1,0 +1,10 @@
+// wrangler.toml and the build both bundle these as text.
+declare module "*.yaml" {
+  const text: string;
+  export default text;
+}
+
+declare module "*.css" {
+  const text: string;
+  export default text;
+}

@@ -1,0 +1,76 @@
+import { Hono } from "hono";
+import { csrf } from "hono/csrf";
+import { HTTPException } from "hono/http-exception";
+import { secureHeaders } from "hono/secure-headers";
+import { apiTokenOf } from "../api/auth.ts";
+import { asProblem, limitBody, problemResponse, titleOf } from "../api/http.ts";
+import { configOf } from "../cluster/env.ts";
+import { isValidLink } from "../hub/links.ts";
+import { Problem } from "../incident/problem.ts";
+import { assets } from "./assets.ts";
+import { clustersPage } from "./clusters.tsx";
+import { digestPage } from "./digest.tsx";
+import { incidentPage } from "./incident.tsx";
+import { page, type WebEnv } from "./layout.tsx";
+import { lists } from "./lists.tsx";
+import { signedInAs } from "./session.ts";
+import { signInPage, signInRoutes } from "./sign-in.tsx";
+import { silencesPage } from "./silences.tsx";
+
+const MAX_FORM_BYTES = 16 * 1024;
+const SELF = ["'self'"];
+const NONE = ["'none'"];
+
+export const web = new Hono<WebEnv>();
+
+web.use(
+  secureHeaders({
+    contentSecurityPolicy: { defaultSrc: NONE, styleSrc: SELF, scriptSrc: SELF, imgSrc: SELF, formAction: SELF, baseUri: NONE, frameAncestors: NONE },
+    // A signed link must not leave in a Referer, and a form's Origin must still be sent.
+    referrerPolicy: "same-origin",
+    xFrameOptions: "DENY",
+    strictTransportSecurity: false,
+  }),
+);
+web.route("/", assets);
+web.post("*", limitBody(MAX_FORM_BYTES, "a form"), async (c, next) => {
+  // The check for forged requests looks only at forms, so nothing else is taken.
+  if (!c.req.header("content-type")?.startsWith("application/x-www-form-urlencoded")) throw new Problem("The pages take only forms. The API is under /v1.", 415);
+  await next();
+});
+web.use(csrf({ origin: (origin, c) => [c.req.url, configOf(c.env).publicUrl].some((url) => url && new URL(url).origin === origin) }));
+web.use(async (c, next) => {
+  c.header("cache-control", "no-store");
+  c.set("user", await signedInAs(c));
+  await next();
+});
+web.route("/", signInRoutes);
+
+web.on(["GET", "POST"], ["/", "/history", "/digest", "/clusters", "/silences/*", "/incidents/*"], async (c, next) => {
+  const id = c.req.method === "POST" ? undefined : /^\/incidents\/(\w+)$/.exec(c.req.path)?.[1];
+  if (c.var.user || (id && isValidLink(apiTokenOf(c.env), id, c.req.query(), Date.now()))) return next();
+  if (c.req.query("signature")) return signInPage(c, c.req.path, "This link has expired, or is not whole. Sign in to see the incident.", 401);
+  const { pathname, search } = new URL(c.req.url);
+  return c.redirect(c.req.method === "POST" || pathname === "/" ? "/sign-in" : `/sign-in?${new URLSearchParams({ next: pathname + search })}`, 303);
+});
+for (const part of [lists, incidentPage, digestPage, silencesPage, clustersPage]) web.route("/", part);
+
+web.all("*", () => {
+  throw new Problem("There is no such page.", 404);
+});
+
+web.onError((error, c) => {
+  const forged = error instanceof HTTPException && error.status === 403;
+  const problem = forged ? new Problem("This form did not come from Holdup's own pages.", 403) : asProblem(error);
+  if (!c.req.header("accept")?.includes("text/html")) return problemResponse(problem);
+  const body = (
+    <>
+      <h1>{titleOf(problem)}</h1>
+      <p role="alert">{problem.message}</p>
+      <p>
+        Go back, or see <a href="/">what is held up now</a>.
+      </p>
+    </>
+  );
+  return page(c, titleOf(problem), body, problem.status);
+});

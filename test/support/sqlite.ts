@@ -1,0 +1,14 @@
+import { DatabaseSync } from "node:sqlite";
+import { SqlRows } from "../../src/cluster/sql-rows.ts";
+
+/** The Cluster object's own store, on the SQLite that comes with Node. */
+export function sqlRows() {
+  const database = new DatabaseSync(":memory:");
+  const statements = new Map();
+  const exec = (query, ...values) => {
+    if (!statements.has(query)) statements.set(query, database.prepare(query));
+    const rows = statements.get(query).all(...values);
+    return { toArray: () => rows, raw: () => rows.map((row) => Object.values(row)) };
+  };
+  return { rows: new SqlRows({ exec }), dump: () => JSON.stringify(database.prepare("SELECT * FROM rows").all()) };
+}
