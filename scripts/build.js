@@ -24,6 +24,12 @@ const nodeOptions = {
 await Promise.all([
   build({ ...workerOptions, entryPoints: ["src/worker.ts", "src/driven-worker.ts"] }),
   build({ ...nodeOptions, entryPoints: { cli: "src/cli/main.ts" }, external: ["miniflare"] }),
-  build({ ...nodeOptions, entryPoints: { snapshot: "src/cli/snapshot-job.ts" }, outExtension: { ".js": ".mjs" }, minify: true, lineLimit: 200 }),
+  build({
+    ...nodeOptions,
+    entryPoints: { snapshot: "src/cli/snapshot-job.ts" },
+    outExtension: { ".js": ".mjs" },
+    minify: true,
+    lineLimit: 200,
+  }),
 ]);
 copyFileSync("test/recordings/waiting-parent/events.jsonl.br", "dist/demo.jsonl.br");

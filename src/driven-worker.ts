@@ -2,9 +2,9 @@
 import { Hono } from "hono";
 import { apiTokenOf } from "./api/auth.ts";
 import type { AppEnv } from "./api/http.ts";
-import { sameSignature } from "./hub/links.ts";
 import type { Env } from "./cluster/env.ts";
 import type { Hub } from "./hub/hub.ts";
+import { sameSignature } from "./hub/links.ts";
 import worker, { ClusterObject as RealCluster, HubObject as RealHub } from "./worker.ts";
 
 type Binding = "CLUSTERS" | "HUB";
@@ -14,7 +14,7 @@ let drivenAt: number | undefined;
 const alarms = new Map<string, { binding: Binding; at: number }>();
 
 function driven(Real: typeof RealCluster | typeof RealHub, binding: Binding): typeof RealCluster {
- return class extends (Real as typeof RealCluster) {
+  return class extends (Real as typeof RealCluster) {
     protected override now(): number {
       return drivenAt ?? super.now();
     }
@@ -47,7 +47,10 @@ async function advance(env: Env, to: number | undefined): Promise<void> {
   drivenAt = to === undefined ? undefined : (drivenAt ?? to);
   for (;;) {
     await hub.idle();
-    const [id, alarm] = [...alarms].reduce<[string, { binding: Binding; at: number } | undefined]>((first, next) => (first[1] && first[1].at <= next[1].at ? first : next), ["", undefined]);
+    const [id, alarm] = [...alarms].reduce<[string, { binding: Binding; at: number } | undefined]>(
+      (first, next) => (first[1] && first[1].at <= next[1].at ? first : next),
+      ["", undefined],
+    );
     if (!alarm || alarm.at > (to ?? alarm.at)) break;
     alarms.delete(id);
     drivenAt &&= Math.max(drivenAt, alarm.at);

@@ -15,11 +15,23 @@ api.on("POST", ["/v1/silences", "/v1/incidents/*"], limitBody(MAX_REQUEST_BYTES,
 for (const group of [ingest, incidents, silences, service, slack]) api.route("/", group);
 
 const header = (name: string, description: string) => ({ type: "apiKey", in: "header", name, description }) as const;
-api.openAPIRegistry.registerComponent("securitySchemes", "token", { type: "http", scheme: "bearer", description: "HOLDUP_API_TOKEN" });
+api.openAPIRegistry.registerComponent("securitySchemes", "token", {
+  type: "http",
+  scheme: "bearer",
+  description: "HOLDUP_API_TOKEN",
+});
 api.openAPIRegistry.registerComponent("securitySchemes", "signature", header("X-Signature", "sha256=<hex HMAC of the body>"));
 api.openAPIRegistry.registerComponent("securitySchemes", "slack", header("X-Slack-Signature", "Slack's request signature"));
-api.openAPIRegistry.registerPath({ method: "get", path: "/openapi.json", summary: "Get this document", responses: { 200: { description: "OpenAPI 3.1" } } });
-api.doc31("/openapi.json", { openapi: "3.1.0", info: { title: "Holdup", version, description: "What is holding your Flux deploys up" } });
+api.openAPIRegistry.registerPath({
+  method: "get",
+  path: "/openapi.json",
+  summary: "Get this document",
+  responses: { 200: { description: "OpenAPI 3.1" } },
+});
+api.doc31("/openapi.json", {
+  openapi: "3.1.0",
+  info: { title: "Holdup", version, description: "What is holding your Flux deploys up" },
+});
 
 api.all("/v1/*", (c) => problemResponse(new Problem(`There is no route ${c.req.method} ${c.req.path.slice(0, 200)}`, 404)));
 api.onError((error) => problemResponse(asProblem(error)));

@@ -34,4 +34,3 @@ export const requireToken = createMiddleware<AppEnv>(async (c, next) => {
 
 /** What every route behind the token has. */
 export const GUARDED = { security: [{ token: [] }], middleware: requireToken };
-

@@ -22,7 +22,9 @@ const TITLES: Record<number, string> = {
   503: "Service Unavailable",
 };
 
-const problemSchema = z.object({ type: z.string(), title: z.string(), status: z.number(), detail: z.string() }).meta({ id: "Problem" });
+const problemSchema = z
+  .object({ type: z.string(), title: z.string(), status: z.number(), detail: z.string() })
+  .meta({ id: "Problem" });
 
 export function titleOf({ status }: Problem): string {
   return TITLES[status] ?? "Internal Server Error";
@@ -38,7 +40,11 @@ export function asProblem(error: Error): Problem {
 
 export function problemResponse(problem: Problem): Response {
   const { status, message: detail } = problem;
-  const headers = { "content-type": PROBLEM_JSON, ...(status === 429 && { "retry-after": "60" }), ...(status === 401 && { "www-authenticate": "Bearer" }) };
+  const headers = {
+    "content-type": PROBLEM_JSON,
+    ...(status === 429 && { "retry-after": "60" }),
+    ...(status === 401 && { "www-authenticate": "Bearer" }),
+  };
   return new Response(JSON.stringify({ type: "about:blank", title: titleOf(problem), status, detail }), { status, headers });
 }
 
@@ -53,15 +59,26 @@ export function routes(): OpenAPIHono<AppEnv> {
 
 export function limitBody(maxSize: number, what: string): MiddlewareHandler {
   const size = maxSize >= 2 ** 20 ? `${maxSize / 2 ** 20} MiB` : `${maxSize / 2 ** 10} KiB`;
-  return bodyLimit({ maxSize, onError: () => problemResponse(new Problem(`The body is too large: ${what} can have at most ${size}`, 413)) });
+  return bodyLimit({
+    maxSize,
+    onError: () => problemResponse(new Problem(`The body is too large: ${what} can have at most ${size}`, 413)),
+  });
 }
 
-export function json<T extends z.ZodType>(schema: T, description: string): { description: string; content: { "application/json": { schema: T } } } {
+export function json<T extends z.ZodType>(
+  schema: T,
+  description: string,
+): { description: string; content: { "application/json": { schema: T } } } {
   return { description, content: { "application/json": { schema } } };
 }
 
 export function problems(...statuses: number[]): RouteConfig["responses"] {
-  return Object.fromEntries(statuses.map((status) => [status, { description: TITLES[status] ?? "", content: { [PROBLEM_JSON]: { schema: problemSchema } } }]));
+  return Object.fromEntries(
+    statuses.map((status) => [
+      status,
+      { description: TITLES[status] ?? "", content: { [PROBLEM_JSON]: { schema: problemSchema } } },
+    ]),
+  );
 }
 
 export function addressOf(c: Context): string {

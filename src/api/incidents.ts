@@ -1,11 +1,11 @@
 import { createRoute, z } from "@hono/zod-openapi";
+import { configOf } from "../cluster/env.ts";
 import { digestSchema } from "../digest/digest.ts";
 import { weekSchema } from "../digest/week.ts";
 import { hubOf } from "../hub/hub.ts";
+import { LINK_LASTS_MS, signedPath } from "../hub/links.ts";
 import { incidentSchema } from "../incident/incident.ts";
 import { entrySchema } from "../incident/timeline.ts";
-import { configOf } from "../cluster/env.ts";
-import { LINK_LASTS_MS, signedPath } from "../hub/links.ts";
 import { apiTokenOf, GUARDED, requireToken } from "./auth.ts";
 import { json, limitBody, problems, routes } from "./http.ts";
 import { nextCursorOf, nextCursorSchema, pagingFields, pagingOf } from "./paging.ts";
@@ -23,7 +23,10 @@ incidents.openapi(
     path: "/v1/incidents",
     summary: "List incidents, newest first",
     request: { query: filterSchema.extend(pagingFields(50, 100)).strict() },
-    responses: { 200: json(z.object({ incidents: z.array(incidentSchema), nextCursor: nextCursorSchema }), "A page"), ...problems(400, 401, 503) },
+    responses: {
+      200: json(z.object({ incidents: z.array(incidentSchema), nextCursor: nextCursorSchema }), "A page"),
+      ...problems(400, 401, 503),
+    },
   }),
   async (c) => {
     const { limit, cursor, ...filter } = c.req.valid("query");
@@ -55,7 +58,10 @@ incidents.openapi(
     path: "/v1/incidents/{id}/timeline",
     summary: "Get an incident's timeline, oldest first",
     request: { params, query: z.strictObject(pagingFields(200, 1000)) },
-    responses: { 200: json(z.object({ entries: z.array(entrySchema), nextCursor: nextCursorSchema }), "A page"), ...problems(400, 401, 404, 503) },
+    responses: {
+      200: json(z.object({ entries: z.array(entrySchema), nextCursor: nextCursorSchema }), "A page"),
+      ...problems(400, 401, 404, 503),
+    },
   }),
   async (c) => {
     const page = await hubOf(c.env).timeline(c.req.valid("param").id, pagingOf(c.req.valid("query")));

@@ -27,18 +27,30 @@ function reportRefusal(c: Context<AppEnv>, cluster: string): void {
 /** Checks the signature on the raw bytes, before anything reads them. */
 async function signedBody(c: Context<AppEnv>, cluster: string): Promise<ArrayBuffer> {
   const keys = configOf(c.env).ingestKeys(cluster);
-  if (keys.length === 0) throw new Problem("HOLDUP_INGEST_KEY is not set. Set it with: wrangler secret put HOLDUP_INGEST_KEY", 503);
+  if (keys.length === 0)
+    throw new Problem("HOLDUP_INGEST_KEY is not set. Set it with: wrangler secret put HOLDUP_INGEST_KEY", 503);
   const body = await c.req.arrayBuffer();
   const signature = c.req.header("x-signature");
   if (keys.some((key) => sameSignature(signature, `sha256=${hmac(key, new Uint8Array(body))}`))) return body;
   reportRefusal(c, cluster);
-  throw new Problem(signature ? "The X-Signature header is not the signature of this body under this cluster's key" : "The X-Signature header is missing. Flux's Provider must be of type generic-hmac.", 401);
+  throw new Problem(
+    signature
+      ? "The X-Signature header is not the signature of this body under this cluster's key"
+      : "The X-Signature header is missing. Flux's Provider must be of type generic-hmac.",
+    401,
+  );
 }
 
 export const ingest = routes();
 
 /** These routes are declared like the others, but read their own body: the signature comes before the schema. */
-function accept(what: "events" | "snapshots", summary: string, schema: z.ZodType, maxBytes: number, store: (c: Context<AppEnv>, cluster: string, body: ArrayBuffer) => Promise<void>): void {
+function accept(
+  what: "events" | "snapshots",
+  summary: string,
+  schema: z.ZodType,
+  maxBytes: number,
+  store: (c: Context<AppEnv>, cluster: string, body: ArrayBuffer) => Promise<void>,
+): void {
   const route = createRoute({
     method: "post",
     path: `/v1/clusters/{cluster}/${what}`,
@@ -48,17 +60,23 @@ function accept(what: "events" | "snapshots", summary: string, schema: z.ZodType
     responses: { 202: { description: "Stored" }, ...problems(400, 401, 413, 503), ...(what === "snapshots" && problems(409)) },
   } satisfies RouteConfig);
   ingest.openAPIRegistry.registerPath(route);
-  ingest.post(route.getRoutingPath(), limitBody(maxBytes, what === "events" ? "an event" : "a snapshot"), async (c: Context<AppEnv>) => {
-    const cluster = checked(clusterNameSchema, c.req.param("cluster"), "The cluster's name");
-    const body = await signedBody(c, cluster);
-    await store(c, cluster, body);
-    await c.env.RECORDER?.fetch(`http://recorder/${cluster}`, { method: "POST", body });
-    return c.body(null, 202);
-  });
+  ingest.post(
+    route.getRoutingPath(),
+    limitBody(maxBytes, what === "events" ? "an event" : "a snapshot"),
+    async (c: Context<AppEnv>) => {
+      const cluster = checked(clusterNameSchema, c.req.param("cluster"), "The cluster's name");
+      const body = await signedBody(c, cluster);
+      await store(c, cluster, body);
+      await c.env.RECORDER?.fetch(`http://recorder/${cluster}`, { method: "POST", body });
+      return c.body(null, 202);
+    },
+  );
 }
 
 accept("events", "Take one event from Flux's notification-controller", eventSchema, MAX_EVENT_BYTES, (c, cluster, body) =>
   clusterOf(c.env, cluster).event(cluster, parseEvent(new TextDecoder().decode(body))),
 );
 
-accept("snapshots", "Take one snapshot of a cluster", snapshotSchema, MAX_SNAPSHOT_BYTES, (c, cluster, body) => clusterOf(c.env, cluster).snapshot(cluster, body));
+accept("snapshots", "Take one snapshot of a cluster", snapshotSchema, MAX_SNAPSHOT_BYTES, (c, cluster, body) =>
+  clusterOf(c.env, cluster).snapshot(cluster, body),
+);

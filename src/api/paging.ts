@@ -13,9 +13,15 @@ const cursorSchema = z
 export const nextCursorSchema = z.string().nullable().describe("Null on the last page");
 
 /** A client may ask for up to 1,000, and gets a shorter page where `most` is lower. */
-export function pagingFields(usual: number, most: number): { limit: z.ZodType<number, unknown>; cursor: z.ZodOptional<typeof cursorSchema> } {
+export function pagingFields(
+  usual: number,
+  most: number,
+): { limit: z.ZodType<number, unknown>; cursor: z.ZodOptional<typeof cursorSchema> } {
   const limit = z.coerce.number({ error: "must be a whole number from 1 to 1000" }).int().min(1).max(1000).default(usual);
-  return { limit: limit.transform((asked) => Math.min(asked, most)).describe(`A page holds at most ${most}`), cursor: cursorSchema.optional() };
+  return {
+    limit: limit.transform((asked) => Math.min(asked, most)).describe(`A page holds at most ${most}`),
+    cursor: cursorSchema.optional(),
+  };
 }
 
 export function pagingOf({ limit, cursor }: { limit: number; cursor?: string }): Paging {

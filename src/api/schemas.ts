@@ -26,8 +26,15 @@ export const personSchema = z.string().trim().min(1).max(100);
 export const reasonSchema = z.string().trim().min(1).max(500);
 
 export const silenceRequestSchema = matchSchema
-  .extend({ author: personSchema, reason: reasonSchema, duration: durationSchema.refine((ms) => ms > 0 && ms <= 90 * DAY_MS, "must be more than 0s and at most 90d") })
-  .refine(({ cluster, kind, namespace, name }) => cluster ?? kind ?? namespace ?? name, "Give a cluster, kind, namespace or name. To silence everything, give the name *.")
+  .extend({
+    author: personSchema,
+    reason: reasonSchema,
+    duration: durationSchema.refine((ms) => ms > 0 && ms <= 90 * DAY_MS, "must be more than 0s and at most 90d"),
+  })
+  .refine(
+    ({ cluster, kind, namespace, name }) => cluster ?? kind ?? namespace ?? name,
+    "Give a cluster, kind, namespace or name. To silence everything, give the name *.",
+  )
   .transform(({ duration, ...request }) => ({ ...request, durationMs: duration }));
 
 /** One line of an export. */

@@ -13,7 +13,12 @@ export const CLUSTERS_PER_PAGE = 40;
 export const service = routes();
 
 service.openapi(
-  createRoute({ method: "get", path: "/healthz", summary: "Say that the Worker runs", responses: { 200: json(z.object({ ok: z.boolean() }), "It does") } }),
+  createRoute({
+    method: "get",
+    path: "/healthz",
+    summary: "Say that the Worker runs",
+    responses: { 200: json(z.object({ ok: z.boolean() }), "It does") },
+  }),
   (c) => c.json({ ok: true }, 200),
 );
 
@@ -24,7 +29,10 @@ service.openapi(
     path: "/v1/clusters",
     summary: "Say what each cluster sends, and what is missing",
     request: { query: z.strictObject(pagingFields(CLUSTERS_PER_PAGE, CLUSTERS_PER_PAGE)) },
-    responses: { 200: json(z.object({ clusters: z.array(clusterReportSchema), nextCursor: nextCursorSchema }), "A page"), ...problems(400, 401) },
+    responses: {
+      200: json(z.object({ clusters: z.array(clusterReportSchema), nextCursor: nextCursorSchema }), "A page"),
+      ...problems(400, 401),
+    },
   }),
   async (c) => {
     const page = await hubOf(c.env).clusters(pagingOf(c.req.valid("query")));
@@ -38,7 +46,10 @@ service.openapi(
     method: "delete",
     path: "/v1/clusters/{cluster}",
     summary: "Forget a cluster that was taken down. Its open incidents are closed, and its history stays.",
-    request: { params: z.object({ cluster: clusterNameSchema }), query: z.strictObject({ by: personSchema.default("Somebody with the API token") }) },
+    request: {
+      params: z.object({ cluster: clusterNameSchema }),
+      query: z.strictObject({ by: personSchema.default("Somebody with the API token") }),
+    },
     responses: { 200: json(z.object({ closed: z.number() }), "How many incidents were closed"), ...problems(400, 401, 404) },
   }),
   async (c) => c.json({ closed: await hubOf(c.env).forget(c.req.valid("param").cluster, c.req.valid("query").by) }, 200),
@@ -61,7 +72,10 @@ service.openapi(
     method: "get",
     path: "/metrics",
     summary: "Get metrics for Prometheus",
-    responses: { 200: { description: "Prometheus's text format", content: { "text/plain": { schema: z.string() } } }, ...problems(401) },
+    responses: {
+      200: { description: "Prometheus's text format", content: { "text/plain": { schema: z.string() } } },
+      ...problems(401),
+    },
   }),
   async (c) => c.text(await hubOf(c.env).metrics(), 200, { "content-type": "text/plain; version=0.0.4; charset=utf-8" }),
 );

@@ -44,7 +44,11 @@ silences.openapi(
   async (c) => c.json(await hubOf(c.env).endSilence(c.req.valid("param").id), 200),
 );
 
-const ruleUseSchema = z.object({ rule: ignoreSchema.shape.rules.unwrap().element, lastMatchedAt: timeSchema.nullable(), unused: z.boolean() });
+const ruleUseSchema = z.object({
+  rule: ignoreSchema.shape.rules.unwrap().element,
+  lastMatchedAt: timeSchema.nullable(),
+  unused: z.boolean(),
+});
 
 silences.openapi(
   createRoute({

@@ -22,9 +22,11 @@ async function signedForm(c: Context<AppEnv>): Promise<URLSearchParams> {
   const secret = configOf(c.env).slackSigningSecret;
   if (!secret) throw new Problem("SLACK_SIGNING_SECRET is not set, so no request from Slack can be trusted", 401);
   const timestamp = c.req.header("x-slack-request-timestamp");
-  if (!(Math.abs(Date.now() - Number(timestamp) * 1000) <= MAX_AGE_MS)) throw new Problem("X-Slack-Request-Timestamp is missing, or more than 5 minutes off", 401);
+  if (!(Math.abs(Date.now() - Number(timestamp) * 1000) <= MAX_AGE_MS))
+    throw new Problem("X-Slack-Request-Timestamp is missing, or more than 5 minutes off", 401);
   const body = new Uint8Array(await c.req.arrayBuffer());
-  if (!sameSignature(c.req.header("x-slack-signature"), `v0=${hmac(secret, `v0:${timestamp}:`, body)}`)) throw new Problem("X-Slack-Signature is wrong", 401);
+  if (!sameSignature(c.req.header("x-slack-signature"), `v0=${hmac(secret, `v0:${timestamp}:`, body)}`))
+    throw new Problem("X-Slack-Signature is wrong", 401);
   return new URLSearchParams(new TextDecoder().decode(body));
 }
 
@@ -37,21 +39,27 @@ const FROM_SLACK = {
   responses: { 200: { description: "Done" }, ...problems(400, 401, 413) },
 };
 
-slack.openapi(createRoute({ ...FROM_SLACK, path: "/slack/interactions", summary: "Take the press of a message's button" }), async (c) => {
-  const what = "Not an interaction";
-  const { user, actions } = checked(interactionSchema, parseJson((await signedForm(c)).get("payload") ?? "", what), what);
-  const [{ action_id: button, value } = {}] = actions;
-  const by = (user.username ?? user.name ?? user.id).slice(0, 100);
-  if (value && (button === "acknowledge" || button === "silence")) await hubOf(c.env).press(button, value, by);
-  return c.body(null, 200);
-});
+slack.openapi(
+  createRoute({ ...FROM_SLACK, path: "/slack/interactions", summary: "Take the press of a message's button" }),
+  async (c) => {
+    const what = "Not an interaction";
+    const { user, actions } = checked(interactionSchema, parseJson((await signedForm(c)).get("payload") ?? "", what), what);
+    const [{ action_id: button, value } = {}] = actions;
+    const by = (user.username ?? user.name ?? user.id).slice(0, 100);
+    if (value && (button === "acknowledge" || button === "silence")) await hubOf(c.env).press(button, value, by);
+    return c.body(null, 200);
+  },
+);
 
-slack.openapi(createRoute({ ...FROM_SLACK, path: "/slack/commands", summary: "Answer /holdup [cluster] with what is held up now" }), async (c) => {
-  const cluster = (await signedForm(c)).get("text")?.trim().slice(0, 63);
-  const open = (await hubOf(c.env).openIncidents()).filter((incident) => !cluster || incident.cluster === cluster);
-  const where = cluster ? ` in ${cluster}` : "";
-  const headline = open.length > 0 ? `${counted(open.length, "open incident")}${where}` : `Nothing is held up${where}.`;
-  const { publicUrl } = configOf(c.env);
-  const link = publicUrl && open.length > 0 ? { label: "Open incidents", url: publicUrl } : undefined;
-  return c.json({ response_type: "ephemeral", ...toMessage({ headline, lines: listLines(open), link }) }, 200);
-});
+slack.openapi(
+  createRoute({ ...FROM_SLACK, path: "/slack/commands", summary: "Answer /holdup [cluster] with what is held up now" }),
+  async (c) => {
+    const cluster = (await signedForm(c)).get("text")?.trim().slice(0, 63);
+    const open = (await hubOf(c.env).openIncidents()).filter((incident) => !cluster || incident.cluster === cluster);
+    const where = cluster ? ` in ${cluster}` : "";
+    const headline = open.length > 0 ? `${counted(open.length, "open incident")}${where}` : `Nothing is held up${where}.`;
+    const { publicUrl } = configOf(c.env);
+    const link = publicUrl && open.length > 0 ? { label: "Open incidents", url: publicUrl } : undefined;
+    return c.json({ response_type: "ephemeral", ...toMessage({ headline, lines: listLines(open), link }) }, 200);
+  },
+);

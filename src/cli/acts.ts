@@ -6,19 +6,38 @@ import { headlineOf } from "../slack/wording.ts";
 import { type Client, incidentPath, queryString } from "./client.ts";
 import { say, sayJson, table, when } from "./terminal.ts";
 
-export async function act(client: Client, verb: "resolve" | "acknowledge", id: string, { by, reason }: { by: string; reason?: string }): Promise<void> {
+export async function act(
+  client: Client,
+  verb: "resolve" | "acknowledge",
+  id: string,
+  { by, reason }: { by: string; reason?: string },
+): Promise<void> {
   const incident = await client.send<Incident>("POST", `${incidentPath(id)}/${verb}`, { by, reason });
   say(verb === "resolve" ? headlineOf(incident) : `Acknowledged: ${headlineOf(incident)}`);
 }
 
 export async function forget(client: Client, cluster: string, { by }: { by: string }): Promise<void> {
-  const { closed } = await client.send<{ closed: number }>("DELETE", `/v1/clusters/${encodeURIComponent(cluster)}${queryString({ by })}`);
+  const { closed } = await client.send<{ closed: number }>(
+    "DELETE",
+    `/v1/clusters/${encodeURIComponent(cluster)}${queryString({ by })}`,
+  );
   say(`Forgot ${cluster}, and closed ${counted(closed, "open incident")}. Its history stays.`);
 }
 
-export async function addSilence(client: Client, options: Match & { for: string; reason: string; by: string; json?: boolean }): Promise<void> {
+export async function addSilence(
+  client: Client,
+  options: Match & { for: string; reason: string; by: string; json?: boolean },
+): Promise<void> {
   const { cluster, kind, namespace, name, reason, by: author } = options;
-  const silence = await client.send<Silence>("POST", "/v1/silences", { cluster, kind, namespace, name, reason, author, duration: options.for });
+  const silence = await client.send<Silence>("POST", "/v1/silences", {
+    cluster,
+    kind,
+    namespace,
+    name,
+    reason,
+    author,
+    duration: options.for,
+  });
   if (options.json) sayJson(silence);
   else say(`Silenced ${matchLabel(silence)} until ${when(silence.endsAt)}. To end it sooner: holdup silence end ${silence.id}`);
 }

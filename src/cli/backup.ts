@@ -51,10 +51,13 @@ export async function importHistory(client: Client, file: string): Promise<void>
     return checked(changeSchema, parseJson(line, what), what);
   };
   try {
-    for await (const change of readLines(file, parse)) if (batch.push(change) >= BATCH_INCIDENTS || bytes >= BATCH_BYTES) await flush();
+    for await (const change of readLines(file, parse))
+      if (batch.push(change) >= BATCH_INCIDENTS || bytes >= BATCH_BYTES) await flush();
     await flush();
   } catch (error) {
-    throw error instanceof Problem ? new Problem(`${error.message}\n${counted(count, "incident")} had been imported. It is safe to run the import again.`) : error;
+    throw error instanceof Problem
+      ? new Problem(`${error.message}\n${counted(count, "incident")} had been imported. It is safe to run the import again.`)
+      : error;
   }
   warn(`Imported ${counted(count, "incident")}.`);
 }

@@ -8,11 +8,16 @@ export async function request(url: string, init: RequestInit): Promise<Response>
   if (!URL.canParse(url)) throw new Problem("--url, or HOLDUP_URL, must be an http or https URL");
   const { origin } = new URL(url);
   const response = await fetch(url, { ...init, redirect: "error", signal: AbortSignal.timeout(MINUTE_MS) }).catch((error) => {
-    throw new Problem(`Cannot reach Holdup at ${origin} (${error.cause?.code ?? error.cause?.message ?? error.name}). Start it with \`holdup serve\`, or give its address with --url.`, 503);
+    throw new Problem(
+      `Cannot reach Holdup at ${origin} (${error.cause?.code ?? error.cause?.message ?? error.name}). Start it with \`holdup serve\`, or give its address with --url.`,
+      503,
+    );
   });
   if (response.ok) return response;
   const isProblem = response.headers.get("content-type")?.includes("problem+json");
-  const detail = isProblem ? ((await response.json()) as { detail: string }).detail : `${origin} answered ${response.status}. Is that Holdup's address?`;
+  const detail = isProblem
+    ? ((await response.json()) as { detail: string }).detail
+    : `${origin} answered ${response.status}. Is that Holdup's address?`;
   throw new Problem(detail, response.status);
 }
 
@@ -27,7 +32,8 @@ export class Client {
   }
 
   async send<T>(method: string, path: string, body?: object): Promise<T> {
-    if (!this.#token) throw new Problem("HOLDUP_API_TOKEN is not set. Set it, or give the folder in which `holdup serve` keeps it with --data.");
+    if (!this.#token)
+      throw new Problem("HOLDUP_API_TOKEN is not set. Set it, or give the folder in which `holdup serve` keeps it with --data.");
     const headers = { authorization: `Bearer ${this.#token}`, ...(body && { "content-type": "application/json" }) };
     const response = await request(this.url + path, { method, headers, body: body && JSON.stringify(body) });
     return (response.status === 204 ? undefined : await response.json()) as T;

@@ -21,7 +21,10 @@ const METHODS: Record<string, string> = { post: "posts", update: "edits its mess
 
 /** The recording's events, moved so that they end two minutes ago. */
 function recentEvents(): string[] {
-  const lines = brotliDecompressSync(readFileSync(bundled("demo.jsonl.br"))).toString().trim().split("\n");
+  const lines = brotliDecompressSync(readFileSync(bundled("demo.jsonl.br")))
+    .toString()
+    .trim()
+    .split("\n");
   const shift = Date.now() - 2 * MINUTE_MS - Date.parse(parseEvent(lines.at(-1) ?? "").timestamp);
   const moved = (time: string): string => iso(Date.parse(`${time}Z`) + shift).slice(0, 19);
   return lines.map((line) => line.replace(/\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d/g, moved));
@@ -36,7 +39,14 @@ export async function demo({ host, port }: { host: string; port: number }): Prom
   const messages: { method: string; text: string }[] = [];
   const stopped = untilStopped();
   const script = bundled("driven-worker.js");
-  const { url, stop } = await startRuntime({ script, host, port, data, variables, onLog: (line) => messages.push(...[messageIn(line)].filter((each) => each !== undefined)) });
+  const { url, stop } = await startRuntime({
+    script,
+    host,
+    port,
+    data,
+    variables,
+    onLog: (line) => messages.push(...[messageIn(line)].filter((each) => each !== undefined)),
+  });
   const client = new Client(url, variables.HOLDUP_API_TOKEN);
   let posts = 0;
   const advance = async (to: number | undefined): Promise<void> => {
@@ -55,12 +65,21 @@ export async function demo({ host, port }: { host: string; port: number }): Prom
   let errors = 0;
   let at = 0;
   for (const body of events) {
-    const { timestamp, severity, reason, message, involvedObject: { kind, name } } = parseEvent(body);
+    const {
+      timestamp,
+      severity,
+      reason,
+      message,
+      involvedObject: { kind, name },
+    } = parseEvent(body);
     if (Date.parse(timestamp) > at) await advance(Date.parse(timestamp));
     at = Math.max(at, Date.parse(timestamp));
     errors += Number(severity === "error");
-    if (severity === "error" || reason === "NewArtifact") say(`${timestamp.slice(11, 19)} Flux: ${kind} ${name}: ${message.split("\n")[0]?.slice(0, 110)}`);
-    const signature = `sha256=${createHmac("sha256", variables.HOLDUP_INGEST_KEY ?? "").update(body).digest("hex")}`;
+    if (severity === "error" || reason === "NewArtifact")
+      say(`${timestamp.slice(11, 19)} Flux: ${kind} ${name}: ${message.split("\n")[0]?.slice(0, 110)}`);
+    const signature = `sha256=${createHmac("sha256", variables.HOLDUP_INGEST_KEY ?? "")
+      .update(body)
+      .digest("hex")}`;
     await fetch(`${url}/v1/clusters/prod/events`, { method: "POST", headers: { "x-signature": signature }, body });
   }
   await advance(Date.now() - SECOND_MS);

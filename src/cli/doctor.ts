@@ -16,11 +16,28 @@ async function examine(client: Client): Promise<Section[]> {
   const { checks } = await client.send<{ checks: Check[] }>("GET", "/v1/checks");
   const { rules } = await client.send<{ rules: RuleUse[] }>("GET", "/v1/ignore-rules");
   const clusters = await Array.fromAsync(client.all<ClusterReport>("/v1/clusters", "clusters"));
-  const unused = rules.filter(({ unused }) => unused).map(({ rule }): Check => ({ level: "ok", text: `The ignore rule ${matchLabel(rule)} is unused so far.` }));
-  const none: Check = { level: "warning", text: "No cluster has spoken yet.", cure: "Run: holdup connect CLUSTER | kubectl apply -f -" };
+  const unused = rules
+    .filter(({ unused }) => unused)
+    .map(({ rule }): Check => ({ level: "ok", text: `The ignore rule ${matchLabel(rule)} is unused so far.` }));
+  const none: Check = {
+    level: "warning",
+    text: "No cluster has spoken yet.",
+    cure: "Run: holdup connect CLUSTER | kubectl apply -f -",
+  };
   return [
-    { title: `The service at ${client.url}`, checks: [{ level: "ok", text: "It answers, and accepts the token." }, ...checks, ...unused, ...(clusters.length > 0 ? [] : [none])] },
-    ...clusters.map(({ name, lastHeardAt, checks }) => ({ title: `Cluster ${name}${lastHeardAt ? `, last heard ${when(lastHeardAt)}` : ""}`, checks })),
+    {
+      title: `The service at ${client.url}`,
+      checks: [
+        { level: "ok", text: "It answers, and accepts the token." },
+        ...checks,
+        ...unused,
+        ...(clusters.length > 0 ? [] : [none]),
+      ],
+    },
+    ...clusters.map(({ name, lastHeardAt, checks }) => ({
+      title: `Cluster ${name}${lastHeardAt ? `, last heard ${when(lastHeardAt)}` : ""}`,
+      checks,
+    })),
   ];
 }
 
@@ -30,7 +47,10 @@ export async function doctor(client: Client, { json }: { json?: boolean }): Prom
     if (!(error instanceof Problem)) throw error;
     return [{ title: `The service at ${client.url}`, checks: [{ level: "error", text: error.message }] }];
   });
-  const lines = ({ level, text, cure }: Check): string[] => [`  ${MARKS[level]}  ${text}`, ...(cure ? [`           → ${cure}`] : [])];
+  const lines = ({ level, text, cure }: Check): string[] => [
+    `  ${MARKS[level]}  ${text}`,
+    ...(cure ? [`           → ${cure}`] : []),
+  ];
   if (json) sayJson({ sections });
   else say(sections.map(({ title, checks }) => [title, ...checks.flatMap(lines)].join("\n")).join("\n\n"));
   if (sections.some(({ checks }) => checks.some(({ level }) => level === "error"))) process.exitCode = 1;

@@ -22,7 +22,12 @@ export interface Access {
 }
 
 function overHttp(server: string, folder: string | undefined): Reader {
-  const options = folder ? { ca: readFileSync(`${folder}/ca.crt`), headers: { authorization: `Bearer ${readFileSync(`${folder}/token`, "utf8").trim()}` } } : {};
+  const options = folder
+    ? {
+        ca: readFileSync(`${folder}/ca.crt`),
+        headers: { authorization: `Bearer ${readFileSync(`${folder}/token`, "utf8").trim()}` },
+      }
+    : {};
   const { get } = server.startsWith("https:") ? https : http;
   return async (path) => {
     const response = await new Promise<http.IncomingMessage>((resolve, reject) => {

@@ -18,10 +18,22 @@ export function secret(namespace: string, key: string): object {
 /** An Alert has no wildcard for namespaces, so it lists every kind in each. */
 export function alerting({ cluster, url }: Target, namespace: string, covered: string[]): object[] {
   const metadata = { name: NAME, namespace };
-  const eventSources = covered.flatMap((each) => FLUX_KINDS.map((kind) => ({ kind, name: "*", namespace: each === namespace ? undefined : each })));
+  const eventSources = covered.flatMap((each) =>
+    FLUX_KINDS.map((kind) => ({ kind, name: "*", namespace: each === namespace ? undefined : each })),
+  );
   return [
-    { apiVersion: NOTIFICATION, kind: "Provider", metadata, spec: { type: "generic-hmac", address: `${url}/v1/clusters/${cluster}/events`, secretRef: { name: NAME } } },
-    { apiVersion: NOTIFICATION, kind: "Alert", metadata, spec: { providerRef: { name: NAME }, eventSeverity: "info", eventSources } },
+    {
+      apiVersion: NOTIFICATION,
+      kind: "Provider",
+      metadata,
+      spec: { type: "generic-hmac", address: `${url}/v1/clusters/${cluster}/events`, secretRef: { name: NAME } },
+    },
+    {
+      apiVersion: NOTIFICATION,
+      kind: "Alert",
+      metadata,
+      spec: { providerRef: { name: NAME }, eventSeverity: "info", eventSources },
+    },
   ];
 }
 
@@ -35,7 +47,11 @@ export function scriptMap(namespace: string, script: string): object {
 export function snapshotJob({ cluster, url }: Target, namespace: string): object[] {
   const metadata = { name: JOB, namespace };
   const rbac = "rbac.authorization.k8s.io";
-  const rules = [...Map.groupBy(SNAPSHOT_KINDS, ({ group }) => group)].map(([group, kinds]) => ({ apiGroups: [group], resources: kinds.map(({ resource }) => resource), verbs: ["list"] }));
+  const rules = [...Map.groupBy(SNAPSHOT_KINDS, ({ group }) => group)].map(([group, kinds]) => ({
+    apiGroups: [group],
+    resources: kinds.map(({ resource }) => resource),
+    verbs: ["list"],
+  }));
   const container = {
     name: "snapshot",
     image: "node:24-alpine",
@@ -60,12 +76,32 @@ export function snapshotJob({ cluster, url }: Target, namespace: string): object
   return [
     { apiVersion: "v1", kind: "ServiceAccount", metadata },
     { apiVersion: `${rbac}/v1`, kind: "ClusterRole", metadata: { name: JOB }, rules },
-    { apiVersion: `${rbac}/v1`, kind: "ClusterRoleBinding", metadata: { name: JOB }, roleRef: { apiGroup: rbac, kind: "ClusterRole", name: JOB }, subjects: [{ kind: "ServiceAccount", ...metadata }] },
-    { apiVersion: "batch/v1", kind: "CronJob", metadata, spec: { schedule: "* * * * *", concurrencyPolicy: "Forbid", startingDeadlineSeconds: 30, successfulJobsHistoryLimit: 0, failedJobsHistoryLimit: 1, jobTemplate } },
+    {
+      apiVersion: `${rbac}/v1`,
+      kind: "ClusterRoleBinding",
+      metadata: { name: JOB },
+      roleRef: { apiGroup: rbac, kind: "ClusterRole", name: JOB },
+      subjects: [{ kind: "ServiceAccount", ...metadata }],
+    },
+    {
+      apiVersion: "batch/v1",
+      kind: "CronJob",
+      metadata,
+      spec: {
+        schedule: "* * * * *",
+        concurrencyPolicy: "Forbid",
+        startingDeadlineSeconds: 30,
+        successfulJobsHistoryLimit: 0,
+        failedJobsHistoryLimit: 1,
+        jobTemplate,
+      },
+    },
   ];
 }
 
 /** Kubernetes reads YAML 1.1, in which a namespace named `no` or `on` needs quotes. */
 export function toYaml(documents: object[]): string {
-  return documents.map((document) => `---\n${stringify(document, { version: "1.1", aliasDuplicateObjects: false, lineWidth: 0 })}`).join("");
+  return documents
+    .map((document) => `---\n${stringify(document, { version: "1.1", aliasDuplicateObjects: false, lineWidth: 0 })}`)
+    .join("");
 }

@@ -24,7 +24,8 @@ export async function replay(file: string, options: { json?: boolean; config?: s
   const parse = (line: string): ReturnType<typeof parseInput> => {
     const input = parseInput(line);
     first ??= input.cluster;
-    if (!options.cluster && (input.cluster ?? first) !== first) throw new Problem(`The recording has the clusters ${first} and ${input.cluster}. Choose one with --cluster.`);
+    if (!options.cluster && (input.cluster ?? first) !== first)
+      throw new Problem(`The recording has the clusters ${first} and ${input.cluster}. Choose one with --cluster.`);
     return input;
   };
   for await (const input of readLines(file, parse)) {
@@ -34,7 +35,9 @@ export async function replay(file: string, options: { json?: boolean; config?: s
   }
   const result = replayer.finish();
   const { incidents, slack, digest } = result;
-  const used = new Set(incidents.flatMap(({ cluster, blockers }) => blockers.map((blocker) => ruleFor(policy.ignore, cluster, blocker))));
+  const used = new Set(
+    incidents.flatMap(({ cluster, blockers }) => blockers.map((blocker) => ruleFor(policy.ignore, cluster, blocker))),
+  );
   const unusedRules = policy.ignore.rules.filter((rule) => !used.has(rule));
   if (options.json) {
     sayJson({ ...result, unusedRules });
@@ -51,14 +54,20 @@ export async function explain(file: string, { json }: { json?: boolean }): Promi
   for await (const event of readLines(file, parseEvent)) {
     const { cause, blockers, line } = explainEvent(event);
     if (json) sayJson({ cause, blockers });
-    else say(`${refLabel(event.involvedObject)}: ${cause ?? "nothing is wrong"}${blockers.length > 0 ? `, blocked by ${blockers.map(refKey).join(", ")}` : ""}`, ...(line ? [indented(line)] : []));
+    else
+      say(
+        `${refLabel(event.involvedObject)}: ${cause ?? "nothing is wrong"}${blockers.length > 0 ? `, blocked by ${blockers.map(refKey).join(", ")}` : ""}`,
+        ...(line ? [indented(line)] : []),
+      );
   }
 }
 
 export function checkConfig(name: string | undefined): void {
   const file = policyFile(name);
   const { routes, ignore } = readConfig(process.env, file).policy;
-  say(`${file?.name ?? "The default policy"} and the environment's settings are valid: ${counted(routes.length, "route")}, ${counted(ignore.rules.length, "ignore rule")}.`);
+  say(
+    `${file?.name ?? "The default policy"} and the environment's settings are valid: ${counted(routes.length, "route")}, ${counted(ignore.rules.length, "ignore rule")}.`,
+  );
 }
 
 export function policyJsonSchema(): string {

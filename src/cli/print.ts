@@ -9,7 +9,16 @@ import { indented, table, when } from "./terminal.ts";
 export function incidentTable(incidents: Incident[], now?: number): string {
   const rows = incidents.map((incident) => {
     const { id, cluster, startedAt, status, recovery, muted, cause, root, heldCount } = incident;
-    return [id, cluster, when(startedAt), durationOf(incident, now), `${recovery ?? status}${muted ? ", muted" : ""}`, cause, String(heldCount), refKey(root)];
+    return [
+      id,
+      cluster,
+      when(startedAt),
+      durationOf(incident, now),
+      `${recovery ?? status}${muted ? ", muted" : ""}`,
+      cause,
+      String(heldCount),
+      refKey(root),
+    ];
   });
   return table([["ID", "CLUSTER", "STARTED", "LASTED", "STATE", "CAUSE", "HELD", "ROOT"], ...rows]);
 }
@@ -21,7 +30,11 @@ export function incidentText(incident: Incident, entries: Entry[]): string {
     indented(detail),
     ...(patch && target ? [`  Merge this into ${refLabel(target)}:`, indented(patch, "    ")] : []),
   ]);
-  const story = entries.map(({ at, type, text, count, lastAt }) => [when(at), type, count && lastAt ? `${text} (${count} times, the last at ${when(lastAt)})` : text]);
+  const story = entries.map(({ at, type, text, count, lastAt }) => [
+    when(at),
+    type,
+    count && lastAt ? `${text} (${count} times, the last at ${when(lastAt)})` : text,
+  ]);
   return [
     headlineOf(incident),
     ...factsOf(incident, { timeZone: "UTC" }).map(lineText),

@@ -13,7 +13,11 @@ export async function listIncidents(client: Client, options: Json & Record<strin
   const page = await client.send<{ incidents: Incident[]; nextCursor: string | null }>("GET", `/v1/incidents${query}`);
   if (options.json) sayJson(page);
   else if (page.incidents.length === 0) say("No incidents. `holdup doctor` says whether Flux's events arrive.");
-  else say(incidentTable(page.incidents, Date.now()), ...(page.nextCursor ? [`There are more: add --cursor ${page.nextCursor}`] : []));
+  else
+    say(
+      incidentTable(page.incidents, Date.now()),
+      ...(page.nextCursor ? [`There are more: add --cursor ${page.nextCursor}`] : []),
+    );
 }
 
 export function timelineOf(client: Client, id: string): Promise<Entry[]> {

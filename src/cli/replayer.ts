@@ -1,15 +1,14 @@
 import { type Policy, policyFor } from "../config.ts";
 import { Engine, type Outlook } from "../correlate/engine.ts";
-import { Problem } from "../incident/problem.ts";
 import { buildDigest, type Digest } from "../digest/digest.ts";
 import { type Input, inputTime } from "../flux/recording.ts";
 import { type Incident, summarize } from "../incident/incident.ts";
+import { Problem } from "../incident/problem.ts";
 import { MapRows, type Rows } from "../incident/rows.ts";
 import { earliest, iso, MINUTE_MS, SECOND_MS } from "../incident/time.ts";
 import type { Entry } from "../incident/timeline.ts";
 import type { Message } from "../slack/message.ts";
 import { Notifier } from "../slack/notifier.ts";
-
 
 const RUN_ON_MS = 10 * MINUTE_MS;
 
@@ -32,7 +31,7 @@ export class Replayer {
   readonly timelines = new Map<string, Map<string, Entry>>();
   readonly slack: Sent[] = [];
   readonly #cluster: string;
-readonly #rows: Rows;
+  readonly #rows: Rows;
   readonly #notifier: Notifier;
   #policy: Policy;
   #startedAt: number | undefined;
@@ -42,8 +41,8 @@ readonly #rows: Rows;
   #notifyAt: number | undefined;
 
   constructor(policy: Policy, { cluster = "prod", rows = new MapRows() }: { cluster?: string; rows?: Rows } = {}) {
- this.#cluster = cluster;
- this.#policy = policyFor(policy, cluster);
+    this.#cluster = cluster;
+    this.#policy = policyFor(policy, cluster);
     this.#rows = rows;
     this.#notifier = new Notifier({ rows: new MapRows(), settingsFor: () => this.#policy });
   }

@@ -25,7 +25,16 @@ export interface Runtime {
 }
 
 /** Runs the Worker in workerd, with its objects' storage in `data`. */
-export async function startRuntime({ script, host, port, data, variables, policy = "", onLog, onAccepted }: RuntimeOptions): Promise<Runtime> {
+export async function startRuntime({
+  script,
+  host,
+  port,
+  data,
+  variables,
+  policy = "",
+  onLog,
+  onAccepted,
+}: RuntimeOptions): Promise<Runtime> {
   const { Miniflare, convertV4MiniflareOptions, Response } = await import("miniflare");
   const settings = Object.entries(variables).flatMap(([name, value]) => (isSettingName(name) && value ? [[name, value]] : []));
   const miniflare = new Miniflare(
@@ -38,7 +47,10 @@ export async function startRuntime({ script, host, port, data, variables, policy
       port,
       cf: false,
       resourcePersistencePath: join(data, "state"),
-      durableObjects: { CLUSTERS: { className: "ClusterObject", useSQLite: true }, HUB: { className: "HubObject", useSQLite: true } },
+      durableObjects: {
+        CLUSTERS: { className: "ClusterObject", useSQLite: true },
+        HUB: { className: "HubObject", useSQLite: true },
+      },
       bindings: { ...Object.fromEntries(settings), POLICY: policy },
       serviceBindings: onAccepted && {
         RECORDER: async (request) => {
@@ -54,7 +66,11 @@ export async function startRuntime({ script, host, port, data, variables, policy
   } catch (error) {
     await miniflare.dispose().catch(() => {});
     const { message } = error as Error;
-    throw new Problem(/in use|EADDRINUSE/.test(message) ? `Port ${port} is in use. Choose another with --port.` : `Cannot serve on ${host}, port ${port}: ${message}`);
+    throw new Problem(
+      /in use|EADDRINUSE/.test(message)
+        ? `Port ${port} is in use. Choose another with --port.`
+        : `Cannot serve on ${host}, port ${port}: ${message}`,
+    );
   }
 }
 

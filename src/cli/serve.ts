@@ -43,7 +43,16 @@ export async function serve({ host, port, data, config, record }: ServeOptions):
   const variables = withSecrets(data, process.env);
   const stopped = untilStopped();
   const script = bundled("worker.js");
-  const { url, stop } = await startRuntime({ script, host, port, data, variables, policy: file?.text, onLog: printLog, onAccepted: record ? recorder(record) : undefined });
+  const { url, stop } = await startRuntime({
+    script,
+    host,
+    port,
+    data,
+    variables,
+    policy: file?.text,
+    onLog: printLog,
+    onAccepted: record ? recorder(record) : undefined,
+  });
   const made = [!apiToken && "HOLDUP_API_TOKEN", ingestKeys("").length === 0 && "HOLDUP_INGEST_KEY"].filter(Boolean);
   say(
     `Holdup is at ${url}`,

@@ -14,7 +14,10 @@ async function versionsOf(read: Reader, group: string, optional: boolean): Promi
   return found?.versions.map(({ groupVersion }) => groupVersion) ?? [];
 }
 
-async function* itemsOf(read: Reader, { kind, group, resource, part }: (typeof SNAPSHOT_KINDS)[number]): AsyncGenerator<object[]> {
+async function* itemsOf(
+  read: Reader,
+  { kind, group, resource, part }: (typeof SNAPSHOT_KINDS)[number],
+): AsyncGenerator<object[]> {
   for (const apiVersion of await versionsOf(read, group, part === "flux")) {
     let listed = false;
     for await (const page of pagesOf<object>(read, `/${group ? "apis" : "api"}/${apiVersion}/${resource}`, SELECTORS[kind])) {
@@ -33,7 +36,8 @@ export async function takeSnapshot(read: Reader): Promise<string> {
   for (const listed of SNAPSHOT_KINDS) {
     try {
       // Each page is projected as it comes, to keep little in memory. A warning is judged with its pod, at the end.
-      for await (const page of itemsOf(read, listed)) items.push(...(listed.part === "warnings" ? page : snapshotBody(projectSnapshot({ observedAt, items: page })).items));
+      for await (const page of itemsOf(read, listed))
+        items.push(...(listed.part === "warnings" ? page : snapshotBody(projectSnapshot({ observedAt, items: page })).items));
     } catch (error) {
       throw new Problem(`Cannot list ${listed.resource}, so nothing is sent: ${(error as Error).message}`);
     }
@@ -44,7 +48,14 @@ export async function takeSnapshot(read: Reader): Promise<string> {
 export async function sendSnapshot(body: string, url: string, cluster: string, key: string): Promise<string> {
   const bytes = Buffer.byteLength(body);
   if (bytes > MAX_SNAPSHOT_BYTES) throw new Problem(`The snapshot has ${bytes} bytes, and Holdup takes at most 16 MiB`);
-  const headers = { "content-type": "application/json", "x-signature": `sha256=${createHmac("sha256", key).update(body).digest("hex")}` };
-  await request(`${url.replace(/\/+$/, "")}/v1/clusters/${encodeURIComponent(cluster)}/snapshots`, { method: "POST", headers, body });
+  const headers = {
+    "content-type": "application/json",
+    "x-signature": `sha256=${createHmac("sha256", key).update(body).digest("hex")}`,
+  };
+  await request(`${url.replace(/\/+$/, "")}/v1/clusters/${encodeURIComponent(cluster)}/snapshots`, {
+    method: "POST",
+    headers,
+    body,
+  });
   return `Sent a snapshot of ${cluster}: ${Math.ceil(bytes / 1024)} KiB.`;
 }

@@ -2,7 +2,8 @@ import { FORMAT } from "../incident/incident.ts";
 import type { Rows } from "../incident/rows.ts";
 
 // With no rowid and no index, a write is one row written, which is what Cloudflare charges for.
-const SCHEMA = "CREATE TABLE IF NOT EXISTS rows (bucket TEXT, key TEXT, value TEXT NOT NULL, PRIMARY KEY (bucket, key)) WITHOUT ROWID";
+const SCHEMA =
+  "CREATE TABLE IF NOT EXISTS rows (bucket TEXT, key TEXT, value TEXT NOT NULL, PRIMARY KEY (bucket, key)) WITHOUT ROWID";
 
 /** Rows in a Durable Object's SQLite. */
 export class SqlRows implements Rows {
@@ -13,11 +14,13 @@ export class SqlRows implements Rows {
     sql.exec(SCHEMA);
     const format = this.get("store", "format");
     if (format === undefined) this.put("store", "format", String(FORMAT));
-    else if (Number(format) > FORMAT) throw new Error(`The stored data has format ${format}, and this release reads up to ${FORMAT}`);
+    else if (Number(format) > FORMAT)
+      throw new Error(`The stored data has format ${format}, and this release reads up to ${FORMAT}`);
   }
 
   get(bucket: string, key: string): string | undefined {
-    return this.#sql.exec<{ value: string }>("SELECT value FROM rows WHERE bucket = ? AND key = ?", bucket, key).toArray()[0]?.value;
+    return this.#sql.exec<{ value: string }>("SELECT value FROM rows WHERE bucket = ? AND key = ?", bucket, key).toArray()[0]
+      ?.value;
   }
 
   put(bucket: string, key: string, value: string): void {
@@ -29,6 +32,10 @@ export class SqlRows implements Rows {
   }
 
   list(bucket: string, limit = -1): [string, string][] {
-    return [...this.#sql.exec("SELECT key, value FROM rows WHERE bucket = ? ORDER BY key LIMIT ?", bucket, limit).raw<[string, string]>()];
+    return [
+      ...this.#sql
+        .exec("SELECT key, value FROM rows WHERE bucket = ? ORDER BY key LIMIT ?", bucket, limit)
+        .raw<[string, string]>(),
+    ];
   }
 }

@@ -29,6 +29,8 @@ export function runners(ledger: Ledger): FluxObject[] {
 function fromIncident(ledger: Ledger, incident: IncidentState): Explainer[] {
   const { finding, episode } = incident;
   const { blocking, counts, since } = episode;
+  // Its root has recovered, and it stays open only until a parent notices.
+  if (finding.kind === "fault" && episode.releasedAt !== undefined && !ledger.find(finding.reporter?.ref)?.failure) return [];
   if (blocking && (counts.held > counts.waiting || finding.kind === "wait")) {
     return [{ incident, ...blocking, weak: finding.cause === "dependency-not-ready" }];
   }

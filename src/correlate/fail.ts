@@ -108,7 +108,7 @@ export function fail(ledger: Ledger, object: FluxObject, report: Report, blocked
   else if (before?.fault.lookup) lookupsTable(ledger).delete(key);
 
   const inBefore = new Set(object.failsIn?.map(({ id }) => id));
-  relinkObjects(ledger, [key]);
+  relinkObjects(ledger, [key], true);
   const stayed = (object.failsIn ?? []).map(({ id }) => id).filter((id) => inBefore.has(id));
   for (const incident of ledger.incidents.all(stayed))
     tellOfFailure(ledger, incident, { ...object, failure: { ...object.failure, fault: report.fault } }, false);

@@ -17,8 +17,8 @@ export interface Join {
   via?: string;
   guess: boolean;
   /** The key of the Kustomization in between, which has not failed itself. */
- through?: string;
- inferred?: boolean;
+  through?: string;
+  inferred?: boolean;
   proves?: boolean;
 }
 

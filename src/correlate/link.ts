@@ -54,7 +54,7 @@ function incidentsFor(ledger: Ledger, object: FluxObject, failure: Failure, end:
 }
 
 function enter(ledger: Ledger, object: FluxObject, failure: Failure, join: Join): void {
- const { id, inferred, through: via = join.via } = join;
+  const { id, inferred, through: via = join.via } = join;
   const incident = ledger.incidents.get(id) as IncidentState;
   const key = refKey(object.ref);
   const before = memberOf(ledger, incident, key);
@@ -94,9 +94,9 @@ function fateOf(old: Link, object: FluxObject, stage: number, cause: Cause): "mo
 }
 
 /** Puts a failing object into the incidents that its failure leads to. Gives the links that it has thereby shown to be over. */
-function link(ledger: Ledger, object: FluxObject, failure: Failure): Link[] {
+function link(ledger: Ledger, object: FluxObject, failure: Failure, fresh: boolean): Link[] {
   const key = refKey(object.ref);
-  const { joins: found, end, watches, adrift } = traceFailure(ledger, object, failure);
+  const { joins: found, end, watches, adrift } = traceFailure(ledger, object, failure, fresh);
   setWatches(ledger, object, watches);
   if (adrift) ledger.set("adrift").put(key, 1);
   else ledger.set("adrift").delete(key);
@@ -104,11 +104,15 @@ function link(ledger: Ledger, object: FluxObject, failure: Failure): Link[] {
   const stage = stageOf(failure.fault);
   const { cause } = failure.fault;
   const before = (object.failsIn ?? []).filter(({ id }) => ledger.openIncident(id));
-  const named = before.some((old) => !old.guess && old.stage === stage);
-  const joins = found.filter(({ id, inferred }) => ledger.openIncident(id) && !(named && inferred));
-  // A vaguer error never replaces a named one.
-  if (end && !(end.confidence !== "certain" && named))
+  const sameStage = before.filter((old) => old.stage === stage);
+  const joins = found.filter(
+    ({ id, inferred }) => ledger.openIncident(id) && !(inferred && sameStage.some(({ guess }) => !guess)),
+  );
+  // A vaguer error never replaces a named one, and an old list of blockers is no ground for a new guess.
+  const named = sameStage.some(({ id }) => ledger.incidents.get(id)?.finding.confidence === "certain");
+  if (end && (end.confidence === "certain" || (fresh && !named))) {
     joins.push(...incidentsFor(ledger, object, failure, end).map(({ id }) => ({ id, guess: end.guess })));
+  }
   const [first] = joins;
   if (!first) return [];
 
@@ -122,7 +126,7 @@ function link(ledger: Ledger, object: FluxObject, failure: Failure): Link[] {
   const over: Link[] = [];
   for (const old of before.filter(({ id }) => !links.has(id))) {
     const incident = ledger.incidents.get(old.id) as IncidentState;
-    const fate = fateOf(old, object, stage, cause);
+    const fate = fateOf({ ...old, guess: old.guess && incident.episode.releasedAt === undefined }, object, stage, cause);
     if (fate === "kept") links.set(old.id, old);
     if (fate === "ended") over.push(old);
     if (fate === "moved") {
@@ -143,7 +147,12 @@ export function watchersOf(ledger: Ledger, object: FluxObject): string[] {
 }
 
 /** Links the objects again, and after them each that depends on one whose links changed. */
-export function relink(ledger: Ledger, keys: string[], onOver: (object: FluxObject, links: Link[]) => void): void {
+export function relink(
+  ledger: Ledger,
+  keys: string[],
+  fresh: boolean,
+  onOver: (object: FluxObject, links: Link[]) => void,
+): void {
   const queue = new Set(keys);
   const visits = new Map<string, number>();
   for (const key of queue) {
@@ -153,7 +162,7 @@ export function relink(ledger: Ledger, keys: string[], onOver: (object: FluxObje
     // Objects can list each other, so the walk has a bound.
     if (!object?.failure || object.failure.excused || (visits.get(key) ?? 0) > MAX_VISITS) continue;
     const before = JSON.stringify(object.failsIn);
-    const over = link(ledger, object, object.failure);
+    const over = link(ledger, object, object.failure, fresh && key === keys[0] && visits.get(key) === 1);
     if (over.length > 0) onOver(object, over);
     if (JSON.stringify(object.failsIn) !== before) for (const watcher of watchersOf(ledger, object)) queue.add(watcher);
   }

@@ -64,7 +64,9 @@ export function concludeStep(ledger: Ledger): void {
     if (liveFailing > 0 || (incident.finding.kind === "wait" && liveWaiting > 0)) continue;
     let targetId = movedTo;
     while (targetId && successors.has(targetId)) targetId = successors.get(targetId);
-    const target = targetId === id ? undefined : ledger.openIncident(targetId);
+    // Where the root itself has recovered, a parent that moves on to another incident does not take this one along.
+    const over = incident.finding.kind === "fault" && incident.episode.releasedAt !== undefined;
+    const target = over || targetId === id ? undefined : ledger.openIncident(targetId);
     if (!target) resolveIncident(ledger, incident, at);
     else if (merge(ledger, incident, target, at) === incident) successors.set(target.id, id);
     else successors.set(id, target.id);

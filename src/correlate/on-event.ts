@@ -117,14 +117,25 @@ function decide(ledger: Ledger, object: FluxObject, reading: Reading, order: Ord
   switch (reading.type) {
     case "failed":
       object.decided = order;
-      fail(ledger, object, { fault: reading.fault, at, revision: revision ?? object.revision }, object.run?.blockedSince ?? object.wait?.since);
+      fail(
+        ledger,
+        object,
+        { fault: reading.fault, at, revision: revision ?? object.revision },
+        object.run?.blockedSince ?? object.wait?.since,
+      );
       finishRun(ledger, object, order);
       break;
     case "waiting":
       startWait(ledger, object, order, revision, reading.on);
       break;
     case "applied":
-      startRun(ledger, object, order, revision, reading.changes.flatMap(({ ref, action }) => (action === "deleted" ? [] : ref)));
+      startRun(
+        ledger,
+        object,
+        order,
+        revision,
+        reading.changes.flatMap(({ ref, action }) => (action === "deleted" ? [] : ref)),
+      );
       break;
     case "deleted":
       remove(ledger, object, at);

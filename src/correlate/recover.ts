@@ -86,8 +86,8 @@ export function recover(ledger: Ledger, object: FluxObject, at: number, revision
 }
 
 /** Links objects again. One that now fails in another way has recovered from the old. */
-export function relinkObjects(ledger: Ledger, keys: string[]): void {
-  relink(ledger, keys, (object, over) => {
+export function relinkObjects(ledger: Ledger, keys: string[], fresh = false): void {
+  relink(ledger, keys, fresh, (object, over) => {
     const failure = object.failure as Failure;
     const at = Math.max(
       failure.lastAt,

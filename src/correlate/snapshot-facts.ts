@@ -54,7 +54,7 @@ export function updateFindings(
 
     const subjects = [finding.reporter, finding.holder].filter((subject) => subject !== undefined);
     // Advice is about the settings that failed, so later ones do not replace them.
- for (const subject of subjects) subject.gate ??= sightings.get(refKey(subject.ref))?.gate;
+    for (const subject of subjects) subject.gate ??= sightings.get(refKey(subject.ref))?.gate;
     const suspended = [finding.root, ...subjects.map(({ ref }) => ref)].find((ref) => ledger.find(ref)?.sight?.suspended);
     if (suspended && !finding.suspended)
       tell(ledger, incident, {

@@ -40,7 +40,7 @@ function placeRunners(sweep: Sweep): void {
     // One that does not wait for what it applied finishes at once.
     if (walk.joins.length === 0 || !(sight?.awaits || due(sweep, run.since + ledger.settings.settle * 0.8))) continue;
     for (const join of walk.joins) {
- const { id, through: via = join.via } = join;
+      const { id, through: via = join.via } = join;
       const incident = ledger.incidents.get(id) as IncidentState;
       if (hold(ledger, incident, runner, { link: sight?.awaits ? "stated" : "inferred", via, checking: true })) {
         if (runner.applied) tellOfChanges(ledger, incident, ref, run.changed, runner.applied);

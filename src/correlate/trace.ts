@@ -73,35 +73,41 @@ function joinReleases(walk: Walk, object: FluxObject, blockers: Blocker[]): bool
   return found.length > 0;
 }
 
-/** An object that fails only on waiters is held by whatever holds them. */
-function throughWaiters(walk: Walk, object: FluxObject, failure: Failure, waiters: FluxObject[]): End | undefined {
-  const { ledger } = walk;
+/** An object that fails only on waiters is held by whatever holds them. Gives a guess only where nothing can. */
+function throughWaiters(walk: Walk, object: FluxObject, failure: Failure, fresh: boolean): End | undefined {
+  const { ledger, waiters } = walk;
   const foreign = (id: string | undefined): boolean => !sameRef(ledger.incidents.get(id)?.finding.reporter?.ref, object.ref);
-  const holders = ledger.incidents.all([...new Set(waiters.flatMap(({ heldBy }) => heldBy ?? []))].filter(foreign));
-  const open = holders.filter(({ status }) => status === "open");
+  const holders = [...new Set(waiters.flatMap(({ heldBy }) => heldBy ?? []))].filter(
+    (id) => foreign(id) && ledger.openIncident(id),
+  );
+  const join = (id: string): Join => ({ id, guess: true, inferred: true });
+  walk.joins.push(...holders.map(join));
+  // Waiters that have just been let go are on their way. Those that still wait are placed by the next sweep.
+  const unwinding = (ledger.state.releaseAt ?? 0) >= failure.lastAt - 3 * ledger.quietMs;
+  if (holders.length > 0 || unwinding || !(fresh || ledger.errorsOnly)) return undefined;
+
   const [oldest] = waiters.toSorted((a, b) => (a.wait?.since ?? 0) - (b.wait?.since ?? 0)) as [FluxObject];
   const others = explainers(ledger).filter(({ incident, runner }) => foreign(incident?.id) && runner !== object);
-  const pool = open.length > 0 ? [] : explainWait(others, oldest, oldest.wait?.since ?? failure.since);
-  const [only] = pool;
-  const held = pool.length === 1 && only?.incident ? [only.incident] : open;
-  walk.joins.push(...held.map(({ id }) => ({ id, guess: true, inferred: true })));
-  // Waiters that an incident has just let go are on their way.
-  const unwinding = holders.some(({ episode }) => (episode.resolvedAt ?? 0) >= failure.lastAt - 3 * ledger.quietMs);
-  if (held.length > 0 || unwinding || pool.some(({ incident }) => incident)) return undefined;
-  return (pool.length === 1 && only?.suspect) || guessAt(oldest.ref, [oldest.ref], "dependency-not-ready", "unknown");
+  const pool = explainWait(others, oldest, oldest.wait?.since ?? failure.since);
+  const only = pool.length === 1 ? pool[0] : undefined;
+  if (only?.incident) walk.joins.push(join(only.incident.id));
+  if (pool.some(({ incident }) => incident)) return undefined;
+  return only?.suspect ?? guessAt(oldest.ref, [oldest.ref], "dependency-not-ready", "unknown");
 }
 
 /** With errors alone, a waiter is an object that is not ready and has sent nothing. */
-function silentWaiters(ledger: Ledger, blockers: Blocker[]): FluxObject[] {
-  const releaseFails = (): boolean =>
-    ledger.openIncidents().some(({ finding }) => finding.reporter && isRelease(finding.reporter.ref));
-  const waiting = blockers.filter(
-    (blocker) => blocker.status !== "Failed" && (isKustomization(blocker) || (isRelease(blocker) && releaseFails())),
-  );
-  return ledger.errorsOnly && waiting.length === blockers.length ? waiting.map((ref) => ({ ref: toRef(ref), knownAt: 0 })) : [];
+function silentWaiters(ledger: Ledger, object: FluxObject, blockers: Blocker[]): FluxObject[] {
+  if (!ledger.errorsOnly) return [];
+  // A release may wait for one that fails. If it does not, its own error will come and part them.
+  const unplaced = !object.failsIn?.length || ledger.set("adrift").get(refKey(object.ref));
+  const releaseFails =
+    unplaced && ledger.openIncidents().some(({ finding }) => finding.reporter && isRelease(finding.reporter.ref));
+  const mayWait = (blocker: Blocker): boolean =>
+    blocker.status !== "Failed" && Boolean(isKustomization(blocker) || (isRelease(blocker) && releaseFails));
+  return blockers.every(mayWait) ? blockers.map((ref) => ({ ref: toRef(ref), knownAt: 0 })) : [];
 }
 
-function findEnd(walk: Walk, object: FluxObject, failure: Failure): End | undefined {
+function findEnd(walk: Walk, object: FluxObject, failure: Failure, fresh: boolean): End | undefined {
   const { ledger } = walk;
   const { fault } = failure;
   if (dnsFails(ledger, failure))
@@ -124,14 +130,14 @@ function findEnd(walk: Walk, object: FluxObject, failure: Failure): End | undefi
     guesses.push(...[followSuspects(walk, object.ref, fault.suspects ?? [])].filter((end) => end !== undefined));
   if (walk.joins.length > 0) return undefined;
 
-  const silent = silentWaiters(ledger, links);
+  const silent = silentWaiters(ledger, object, links);
   walk.waiters.push(...silent);
   // A guess that reaches a workload beats one that stops at a Flux object.
   const [guess] = guesses.sort(
     (a, b) => Number(isFluxObject(a.root)) - Number(isFluxObject(b.root)) || refKey(a.root).localeCompare(refKey(b.root)),
   );
-  if (walk.waiters.length > 0 && (!guess || silent.length > 0)) {
-    const end = throughWaiters(walk, object, failure, walk.waiters);
+  if (walk.waiters.length > 0) {
+    const end = throughWaiters(walk, object, failure, fresh);
     return end && (guess ?? end);
   }
   if (guess) return fault.inCheck ? guess : { ...guess, cause: fault.cause, blockers: [guess.root] };
@@ -146,11 +152,11 @@ function findEnd(walk: Walk, object: FluxObject, failure: Failure): End | undefi
   };
 }
 
-/** Follows an object's blockers to the end. */
-export function traceFailure(ledger: Ledger, object: FluxObject, failure: Failure): Trace {
+/** Follows an object's blockers to the end. `fresh`: its error has only just come, so what it lists is still not ready. */
+export function traceFailure(ledger: Ledger, object: FluxObject, failure: Failure, fresh: boolean): Trace {
   // A health check polls every five seconds, so what it lists may have recovered just before.
   const walk = startWalk(ledger, object.ref, failure.early ? failure.since : failure.lastAt - SLACK_MS - 1000);
-  const end = findEnd(walk, object, failure);
+  const end = findEnd(walk, object, failure, fresh);
   walk.visited.delete(refKey(object.ref));
   const adrift = walk.waiters.length > 0 && walk.joins.every(({ inferred }) => inferred);
   return { joins: walk.joins, end, watches: [...walk.visited], adrift };

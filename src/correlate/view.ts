@@ -25,9 +25,9 @@ function affectedOf(members: Member[]): Affected[] {
   let bytes = 0;
   const affected = members.map((member) => ({ ...toRef(member), role: member.role, link: member.link }));
   return affected.filter((member) => {
- bytes += Buffer.byteLength(JSON.stringify(member));
- return bytes <= MAX_AFFECTED_BYTES;
-});
+    bytes += Buffer.byteLength(JSON.stringify(member));
+    return bytes <= MAX_AFFECTED_BYTES;
+  });
 }
 
 /** From the root to the first Kustomization. Where several objects fail on the root directly, none of them is the chain. */
@@ -49,7 +49,7 @@ function evidenceOf(ledger: Ledger, { finding, episode, laterCommits }: Incident
   return {
     reporter: reporter?.ref,
     error: early ? undefined : finding.fault?.line,
-quote: early || finding.fault?.bare ? undefined : finding.fault?.line,
+    quote: early || finding.fault?.bare ? undefined : finding.fault?.line,
     early,
     timeouts: timed && { count: timed.timeouts, durationMs: timed.timeoutMs && Math.round(timed.timeoutMs), of: timed.ref },
     why: finding.pods?.why,

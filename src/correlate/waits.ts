@@ -8,8 +8,8 @@ import type { FluxObject, Order } from "./state.ts";
 
 const MAX_CHANGED = 200;
 
-/** Flux repeats a wait every five minutes. */
-const REPEAT_WITHIN_MS = 6 * MINUTE_MS;
+/** Flux repeats a wait every five minutes, and one repeat may be lost. */
+const REPEAT_WITHIN_MS = 11 * MINUTE_MS;
 
 export function compareOrder(a: Order, b: Order): number {
   return a.at - b.at || a.version - b.version;
@@ -41,13 +41,14 @@ export function startWait(
   if (object.run && compareOrder(order, object.run.last) <= 0) return;
   const before = object.wait;
   if (before && compareOrder(order, before.last) <= 0) return;
-  // Without heartbeats a wait ends unseen, so a new revision starts a new one.
-  const continues =
-    before &&
-    (ledger.seesProgress || (order.at - before.last.at < REPEAT_WITHIN_MS && (before.repeated || before.revision === revision)));
+  const recent = before !== undefined && order.at - before.last.at < REPEAT_WITHIN_MS;
+  // After a long gap the end of the old wait was lost, unless an incident accounts for it. Without heartbeats every end is.
+  const continues = ledger.seesProgress
+    ? recent || (before && object.heldBy)
+    : recent && (before.repeated || before.revision === revision);
   if (before && !continues) dropWait(ledger, object, order.at);
   object.wait ??= { since: order.at, last: order, firstRevision: revision };
-const { wait } = object;
+  const { wait } = object;
   const repeats =
     continues &&
     !wait.repeated &&
@@ -97,7 +98,7 @@ export function startRun(ledger: Ledger, object: FluxObject, order: Order, revis
   const blockedSince = Math.min(object.wait?.since ?? order.at, order.at);
   endWait(ledger, object, order);
   object.run ??= { since: order.at, blockedSince, last: order, revision, changed: [] };
-const { run } = object;
+  const { run } = object;
   run.last = compareOrder(order, run.last) > 0 ? order : run.last;
   run.changed = [...new Map([...run.changed, ...changed].map((ref) => [refKey(ref), ref])).values()].slice(0, MAX_CHANGED);
   if (!isKustomization(object.ref)) return;

@@ -20,8 +20,8 @@ export interface Fault {
   /** The line that matters, free of credentials. */
   line: string;
   /** The line says no more than the cause and the blockers do. */
- bare?: boolean;
-/** How long the run had gone on. */
+  bare?: boolean;
+  /** How long the run had gone on. */
   durationMs?: number;
   /** When the run began, by Helm's log. */
   startedAt?: number;

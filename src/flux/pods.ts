@@ -58,7 +58,7 @@ function containerHealth(pod: PodItem, status: ContainerStatus, warnings: Warnin
   const last = status.state?.terminated ?? status.lastState?.terminated;
   const exit = last?.reason === "OOMKilled" ? "OOMKilled" : last && `exit code ${last.exitCode}`;
   const looping = reason === "CrashLoopBackOff";
-  const state = looping ? reason : ["", "restarted once"][restarts] ?? "keeps restarting";
+  const state = looping ? reason : (["", "restarted once"][restarts] ?? "keeps restarting");
   const why = [state, livenessKill ? "killed by its liveness probe" : exit].filter(Boolean).join(", ") || undefined;
   return { sick: looping || restarts >= 2, restarted: restarts > 0, why, livenessKill };
 }

@@ -20,7 +20,10 @@ export function parseSnapshot(text: string): Snapshot {
 export function parseInput(text: string): Input & { cluster?: string } {
   const value = parseJson(text, "Not a Flux event or a snapshot");
   const { cluster, observedAt, items } = Object(value);
-  const input: Input = observedAt || items ? { type: "snapshot", snapshot: projectSnapshot(value) } : { type: "event", event: checked(eventSchema, value, NOT_AN_EVENT) };
+  const input: Input =
+    observedAt || items
+      ? { type: "snapshot", snapshot: projectSnapshot(value) }
+      : { type: "event", event: checked(eventSchema, value, NOT_AN_EVENT) };
   return typeof cluster === "string" ? { ...input, cluster } : input;
 }
 
@@ -28,7 +31,12 @@ export function parseInput(text: string): Input & { cluster?: string } {
 export function recordedLine(input: Input, cluster: string): string {
   if (input.type === "snapshot") return JSON.stringify({ cluster, ...snapshotBody(input.snapshot) });
   const { event } = input;
-  return JSON.stringify({ cluster, ...event, message: redact(event.message), metadata: event.metadata && plainMetadata(event.metadata) });
+  return JSON.stringify({
+    cluster,
+    ...event,
+    message: redact(event.message),
+    metadata: event.metadata && plainMetadata(event.metadata),
+  });
 }
 
 export function inputTime(input: Input): number {

@@ -84,6 +84,6 @@ export function readWaitList(
   const causes = new Set(blockers.map(causeOf));
   const cause = CAUSES.find((candidate) => causes.has(candidate)) ?? "workload-not-ready";
   const line = entries.find((entry) => blockerOf(entry).cause === cause)?.error.replace(/^: |\]\s*$/g, "");
-const complete = timedOut && entries.length === all.length;
-return { cause, blockers, line, bare: !line, inCheck: true, timedOut, complete, cel: celOf(entries) };
+  const complete = timedOut && entries.length === all.length;
+  return { cause, blockers, line, bare: !line, inCheck: true, timedOut, complete, cel: celOf(entries) };
 }

@@ -42,7 +42,9 @@ export function sharingMessage({ notifier: { board }, records }: Desk, id: strin
 
 export function acknowledgeAll({ records, notifier, now }: Desk, incidents: Incident[], by: string): void {
   for (const { id } of incidents.filter(({ acknowledged }) => !acknowledged)) {
-    const incident = records.annotate(id, entryAt(now(), "acknowledged", `${by} acknowledged it.`), { acknowledged: { by, at: iso(now()) } });
+    const incident = records.annotate(id, entryAt(now(), "acknowledged", `${by} acknowledged it.`), {
+      acknowledged: { by, at: iso(now()) },
+    });
     if (incident && notifier.board.tracked.get(id)) notifier.observe(incident, now());
     log("acknowledged", { incident: id });
   }
@@ -58,7 +60,15 @@ export function closeOrphan({ records, notifier, now }: Desk, incident: Incident
   const at = iso(now());
   const ending = { resolvedAt: at, recovery: "unknown" as const };
   const episodes = incident.episodes.map((episode) => (episode.resolvedAt ? episode : { ...episode, ...ending }));
-  const closed: Incident = { ...incident, ...ending, episodes, status: "resolved", version: incident.version + 1, updatedAt: at, evidence: { ...incident.evidence, closedBy: by } };
+  const closed: Incident = {
+    ...incident,
+    ...ending,
+    episodes,
+    status: "resolved",
+    version: incident.version + 1,
+    updatedAt: at,
+    evidence: { ...incident.evidence, closedBy: by },
+  };
   const stored = records.accept({ incident: closed, entries: [entryAt(now(), "closed", text)] });
   if (stored && notifier.board.tracked.get(incident.id)) notifier.observe(stored, now());
 }
@@ -66,11 +76,14 @@ export function closeOrphan({ records, notifier, now }: Desk, incident: Incident
 export async function resolve(desk: Desk, id: string, by: string, reason: string | undefined): Promise<void> {
   const incident = await openIncident(desk, id);
   if (await clusterOf(desk.env, incident.cluster).close(id, by, reason)) return;
-  if (desk.records.get(id)?.status === "open") desk.atomically(() => closeOrphan(desk, incident, by, `${by} closed this incident${reason ? `: ${reason}` : "."}`));
+  if (desk.records.get(id)?.status === "open")
+    desk.atomically(() => closeOrphan(desk, incident, by, `${by} closed this incident${reason ? `: ${reason}` : "."}`));
 }
 
 function noteSilence({ records, notifier, now }: Desk, silence: Silence, text: string): void {
-  const covered = records.open().filter(({ cluster, blockers }) => blockers.some((blocker) => matches(silence, cluster, blocker)));
+  const covered = records
+    .open()
+    .filter(({ cluster, blockers }) => blockers.some((blocker) => matches(silence, cluster, blocker)));
   for (const { id } of covered) records.annotate(id, entryAt(now(), "silenced", text, silence.id));
   notifier.reconsider(now());
   log("silence", { silence: silence.id, endsAt: silence.endsAt });
@@ -80,7 +93,8 @@ export function addSilence(desk: Desk, { durationMs, ...request }: SilenceReques
   const { notifier, now } = desk;
   const { silences } = notifier.board;
   for (const { id, endsAt } of silences.values()) if (Date.parse(endsAt) <= now()) silences.delete(id);
-  if (silences.keys().length >= MAX_SILENCES) throw new Problem(`There can be at most ${MAX_SILENCES} silences. End one first.`, 409);
+  if (silences.keys().length >= MAX_SILENCES)
+    throw new Problem(`There can be at most ${MAX_SILENCES} silences. End one first.`, 409);
   const silence = { id: crypto.randomUUID().slice(0, 8), ...request, startsAt: iso(now()), endsAt: iso(now() + durationMs) };
   silences.put(silence.id, silence);
   noteSilence(desk, silence, `${silence.author} silenced ${matchLabel(silence)} until ${silence.endsAt}: ${silence.reason}`);

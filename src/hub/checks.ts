@@ -9,10 +9,16 @@ import { refusalOf, slackClient } from "./slack-client.ts";
 
 const MAX_CHECKED_CHANNELS = 20;
 
-export const checkSchema = z.object({ level: z.enum(["ok", "warning", "error"]), text: z.string(), cure: z.string().optional() }).meta({ id: "Check" });
+export const checkSchema = z
+  .object({ level: z.enum(["ok", "warning", "error"]), text: z.string(), cure: z.string().optional() })
+  .meta({ id: "Check" });
 
 export const clusterReportSchema = coverageSchema
-  .extend({ name: z.string(), lastRefusedAt: timeSchema.nullable().describe("When a request last had a wrong signature"), checks: z.array(checkSchema) })
+  .extend({
+    name: z.string(),
+    lastRefusedAt: timeSchema.nullable().describe("When a request last had a wrong signature"),
+    checks: z.array(checkSchema),
+  })
   .meta({ id: "Cluster" });
 
 export type Check = z.infer<typeof checkSchema>;
@@ -25,9 +31,18 @@ const error = (text: string, cure: string): Check => ({ level: "error", text, cu
 const SENDS: Record<Coverage["sends"], (name: string) => Check> = {
   everything: () => ok("It sends errors, changes and heartbeats."),
   nothing: (name) => warning("It has sent no event that Holdup accepted.", `Apply the output of: holdup connect ${name}`),
-  "errors-only": () => warning("It sends only errors, so Holdup sees neither who waits nor any recovery.", "Set eventSeverity: info on its Alert."),
-  "no-heartbeats": () => warning("It sends no heartbeats, so Holdup cannot speak before Flux's timeout.", "notification-controller 1.8.0 to 1.8.3 drop them: upgrade it, or send snapshots. Check too that the Alert has no exclusionList for them."),
-  "no-heartbeats-yet": () => warning("It has sent no heartbeats yet.", "One comes with each reconciliation. If none does, upgrade notification-controller past 1.8.3."),
+  "errors-only": () =>
+    warning("It sends only errors, so Holdup sees neither who waits nor any recovery.", "Set eventSeverity: info on its Alert."),
+  "no-heartbeats": () =>
+    warning(
+      "It sends no heartbeats, so Holdup cannot speak before Flux's timeout.",
+      "notification-controller 1.8.0 to 1.8.3 drop them: upgrade it, or send snapshots. Check too that the Alert has no exclusionList for them.",
+    ),
+  "no-heartbeats-yet": () =>
+    warning(
+      "It has sent no heartbeats yet.",
+      "One comes with each reconciliation. If none does, upgrade notification-controller past 1.8.3.",
+    ),
 };
 
 /** What is wrong with what a cluster sends, each with its cure. */
@@ -37,10 +52,25 @@ export function clusterChecks(name: string, coverage: Coverage, refusedAt: numbe
   const stale = lastSnapshotAt !== null && now - Date.parse(lastSnapshotAt) > 5 * MINUTE_MS;
   const namespaces = [...new Set(uncovered.map(({ namespace }) => namespace))];
   return [
-    refused && error("It sends requests with a wrong signature.", `Its Provider must be generic-hmac, and its Secret's token a key of HOLDUP_INGEST_KEY or ${ingestKeyName(name)}.`),
-    silent && error("It has gone silent.", `Read notification-controller's log. If the cluster was taken down, run: holdup forget ${name}`),
+    refused &&
+      error(
+        "It sends requests with a wrong signature.",
+        `Its Provider must be generic-hmac, and its Secret's token a key of HOLDUP_INGEST_KEY or ${ingestKeyName(name)}.`,
+      ),
+    silent &&
+      error(
+        "It has gone silent.",
+        `Read notification-controller's log. If the cluster was taken down, run: holdup forget ${name}`,
+      ),
     SENDS[sends](name),
-    namespaces.length > 0 && warning(`No Alert covers ${listed(uncovered.map(({ kind, namespace }) => `${kind} in namespace ${namespace}`), 10)}.`, `Apply the output of: holdup connect ${name}, with every namespace`),
+    namespaces.length > 0 &&
+      warning(
+        `No Alert covers ${listed(
+          uncovered.map(({ kind, namespace }) => `${kind} in namespace ${namespace}`),
+          10,
+        )}.`,
+        `Apply the output of: holdup connect ${name}, with every namespace`,
+      ),
     stale && warning("Its snapshots have stopped.", "Read the log of the holdup-snapshot CronJob."),
   ].filter((check) => check !== false);
 }
@@ -50,8 +80,16 @@ async function storeChecks({ config, history, records, now }: Desk): Promise<Che
   try {
     await history.list({ status: "open" }, { limit: 1 }, now());
   } catch (thrown) {
-    const cure = (thrown as Error).name === "ResourceNotFoundException" ? "Run: holdup create-table" : "Check AWS_REGION, the access key and its policy.";
-    return [error(`${store} cannot be read (${errorText(thrown)}). ${counted(records.unsaved().length, "incident")} wait to be written.`, cure)];
+    const cure =
+      (thrown as Error).name === "ResourceNotFoundException"
+        ? "Run: holdup create-table"
+        : "Check AWS_REGION, the access key and its policy.";
+    return [
+      error(
+        `${store} cannot be read (${errorText(thrown)}). ${counted(records.unsaved().length, "incident")} wait to be written.`,
+        cure,
+      ),
+    ];
   }
   return [ok(`${store} answers.`)];
 }
@@ -68,17 +106,37 @@ async function slackChecks({ config }: Desk): Promise<Check[]> {
   if (!slack) return [warning("Messages go to the log, not to Slack.", "Set SLACK_BOT_TOKEN and SLACK_CHANNEL.")];
   const client = slackClient(slack);
   const auth = await client.auth.test().catch((thrown) => refusalOf(thrown).error);
-  if (typeof auth === "string") return [error(`Slack does not accept the token (${auth}).`, auth === "no_answer" ? "Check that Slack, or SLACK_API_URL, can be reached." : "Set SLACK_BOT_TOKEN to the app's Bot User OAuth Token.")];
+  if (typeof auth === "string")
+    return [
+      error(
+        `Slack does not accept the token (${auth}).`,
+        auth === "no_answer"
+          ? "Check that Slack, or SLACK_API_URL, can be reached."
+          : "Set SLACK_BOT_TOKEN to the app's Bot User OAuth Token.",
+      ),
+    ];
   const checks = [ok("Slack accepts the token.")];
   const scopes = auth.response_metadata?.scopes;
-  const lacking = [["chat:write"], ["channels:history", "groups:history"]].filter((any) => scopes && !any.some((scope) => scopes.includes(scope)));
+  const lacking = [["chat:write"], ["channels:history", "groups:history"]].filter(
+    (any) => scopes && !any.some((scope) => scopes.includes(scope)),
+  );
   checks.push(...lacking.map(([scope]) => error(`The Slack app lacks the scope ${scope}.`, "Add it, and reinstall the app.")));
-  const channels = new Set([slack.channel, policy.digest.channel, ...policy.routes.map(({ channel }) => channel)].filter((channel) => channel !== undefined));
+  const channels = new Set(
+    [slack.channel, policy.digest.channel, ...policy.routes.map(({ channel }) => channel)].filter(
+      (channel) => channel !== undefined,
+    ),
+  );
   for (const channel of [...channels].slice(0, MAX_CHECKED_CHANNELS)) {
     const refusal = await client.conversations.history({ channel, limit: 1 }).then(() => undefined, refusalOf);
-    checks.push(refusal ? error(`Slack channel ${channel} refuses (${refusal.error}).`, CHANNEL_CURES[refusal.error] ?? "Try again in a minute.") : ok(`The app is in channel ${channel}.`));
+    checks.push(
+      refusal
+        ? error(`Slack channel ${channel} refuses (${refusal.error}).`, CHANNEL_CURES[refusal.error] ?? "Try again in a minute.")
+        : ok(`The app is in channel ${channel}.`),
+    );
   }
-  return slackSigningSecret ? checks : [...checks, warning("Messages have no buttons, and /holdup does not answer.", "Set SLACK_SIGNING_SECRET.")];
+  return slackSigningSecret
+    ? checks
+    : [...checks, warning("Messages have no buttons, and /holdup does not answer.", "Set SLACK_SIGNING_SECRET.")];
 }
 
 /** Tries the store and Slack. */
@@ -87,7 +145,8 @@ export async function serviceChecks(desk: Desk, historyError: string | undefined
   const { pause } = notifier;
   return [
     ...(await Promise.all([storeChecks(desk), slackChecks(desk)])).flat(),
-    historyError !== undefined && error(`History cannot be written (${historyError}).`, "Check the access key's policy. Nothing is lost meanwhile."),
+    historyError !== undefined &&
+      error(`History cannot be written (${historyError}).`, "Check the access key's policy. Nothing is lost meanwhile."),
     pause !== undefined && warning(`The last call to Slack failed (${pause.error}).`, "Holdup tries again by itself."),
     !config.publicUrl && warning("Messages have no link to their incident's page.", "Set HOLDUP_PUBLIC_URL."),
   ].filter((check) => check !== false);

@@ -27,7 +27,8 @@ export function createDesk(host: Host): Desk {
   const notifier = new Notifier({
     rows,
     settingsFor: (cluster) => policyFor(policy, cluster),
-    linkTo: publicUrl && apiToken ? (id, now) => publicUrl + (id ? signedPath(apiToken, id, now + LINK_LASTS_MS) : "/") : undefined,
+    linkTo:
+      publicUrl && apiToken ? (id, now) => publicUrl + (id ? signedPath(apiToken, id, now + LINK_LASTS_MS) : "/") : undefined,
     interactive: Boolean(config.slackSigningSecret),
     onQuiet: ({ incidents }, reason) => log("not-posted", { reason, incidents: incidents.slice(0, 20) }),
   });

@@ -75,11 +75,24 @@ export class Hub implements Service, Publisher {
         const incident = records.accept(change);
         if (!incident) continue;
         notifier.observe(incident, now());
-        const { id, status, cause, root, blockers, confidence, affectedCount, recovery, muted, episodeCount, openedAt } = incident;
+        const { id, status, cause, root, blockers, confidence, affectedCount, recovery, muted, episodeCount, openedAt } =
+          incident;
         if (episodeCount !== before?.episodeCount) metrics.count("holdup_episodes_total", { cluster, cause });
-        for (const rule of blockers.flatMap((blocker) => ruleFor(config.policy.ignore, cluster, blocker) ?? [])) this.#ruleUses.put(fingerprint(rule), openedAt);
+        for (const rule of blockers.flatMap((blocker) => ruleFor(config.policy.ignore, cluster, blocker) ?? []))
+          this.#ruleUses.put(fingerprint(rule), openedAt);
         const steps = [...new Set(change.entries.map(({ type }) => type))];
-        log("incident", { cluster, incident: id, steps, status, cause, root: refKey(root), confidence, affected: affectedCount, muted, recovery });
+        log("incident", {
+          cluster,
+          incident: id,
+          steps,
+          status,
+          cause,
+          root: refKey(root),
+          confidence,
+          affected: affectedCount,
+          muted,
+          recovery,
+        });
       }
     });
   }
@@ -164,7 +177,8 @@ export class Hub implements Service, Publisher {
     const closed = await clusterOf(env, cluster).forget(by);
     const orphans = await Promise.all(open.filter(({ id }) => !records.get(id)).map(({ id }) => this.incident(id)));
     this.#change(() => {
-      for (const incident of orphans) actions.closeOrphan(this.#desk, incident, by, `${by} forgot the cluster, which closed this incident.`);
+      for (const incident of orphans)
+        actions.closeOrphan(this.#desk, incident, by, `${by} forgot the cluster, which closed this incident.`);
       this.#roster.remove(cluster);
     });
     log("forgotten", { cluster });

@@ -23,7 +23,10 @@ function slackJob({ config, notifier, records, metrics, atomically, now }: Desk)
     const action = atomically(() => notifier.next(now()));
     if (!action) return;
     const { method } = action;
-    const outcome = await send(action).then((receipt) => ({ receipt }), (error) => ({ refusal: refusalOf(error) }));
+    const outcome = await send(action).then(
+      (receipt) => ({ receipt }),
+      (error) => ({ refusal: refusalOf(error) }),
+    );
     const result = "refusal" in outcome ? outcome.refusal.error : "ok";
     atomically(() => {
       metrics.count("holdup_slack_calls_total", { method, result });
@@ -31,7 +34,11 @@ function slackJob({ config, notifier, records, metrics, atomically, now }: Desk)
       const delivery = notifier.succeeded(action, outcome.receipt, now());
       for (const id of delivery?.incidents ?? []) if (delivery) records.annotate(id, delivery.entry, { posted: true });
     });
-    log("slack", { method, result, ...(method === "find" ? { key: action.key } : { reason: action.reason, incidents: action.incidents.slice(0, 20) }) });
+    log("slack", {
+      method,
+      result,
+      ...(method === "find" ? { key: action.key } : { reason: action.reason, incidents: action.incidents.slice(0, 20) }),
+    });
   };
   return { name: "slack", dueAt: () => notifier.wakeAt(), run };
 }
@@ -73,7 +80,13 @@ function digestJob(desk: Desk): Job {
     const content = digestContent(await digestOf(desk, week));
     const link = config.publicUrl ? { label: "Full digest", url: `${config.publicUrl}/digest?week=${week}` } : undefined;
     atomically(() => {
-      if (table.get("last")?.week !== week) notifier.postDigest(week, { ...content, link: content.lines.length > 0 ? link : undefined }, policy.digest.channel, now());
+      if (table.get("last")?.week !== week)
+        notifier.postDigest(
+          week,
+          { ...content, link: content.lines.length > 0 ? link : undefined },
+          policy.digest.channel,
+          now(),
+        );
       table.put("last", { at: now(), week });
     });
     dueAt = digestTimes(now(), policy).next;
@@ -85,7 +98,10 @@ function digestJob(desk: Desk): Job {
 function tidyJob({ config, history, records, notifier, rows, atomically, now }: Desk): Job {
   const table = new Table<{ at: number; policy: string }>(rows, "tidy");
   const policy = fingerprint(config.policy);
-  const longest = Math.max(config.policy.reopenWithin, ...Object.values(config.policy.clusters).map(({ reopenWithin = 0 }) => reopenWithin));
+  const longest = Math.max(
+    config.policy.reopenWithin,
+    ...Object.values(config.policy.clusters).map(({ reopenWithin = 0 }) => reopenWithin),
+  );
   const run = async (): Promise<void> => {
     await history.expire(now());
     atomically(() => {

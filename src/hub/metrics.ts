@@ -37,13 +37,25 @@ export class Metrics {
     const counters = this.#counters.entries();
     const byCause = (name: string, help: string, weight: (incident: Incident) => number): string[] => {
       const groups = Map.groupBy(open, ({ cluster, cause }) => series(name, { cluster, cause }));
-      return family(name, "gauge", help, [...groups].map(([key, incidents]) => [key, incidents.reduce((sum, incident) => sum + weight(incident), 0)]));
+      return family(
+        name,
+        "gauge",
+        help,
+        [...groups].map(([key, incidents]) => [key, incidents.reduce((sum, incident) => sum + weight(incident), 0)]),
+      );
     };
     const lines = [
       ...byCause("holdup_open_incidents", "Incidents that are open", () => 1),
       ...byCause("holdup_held_kustomizations", "Kustomizations that open incidents hold", ({ heldCount }) => heldCount),
       ...gauges.flatMap(([name, help, value]) => family(name, "gauge", help, [[name, value]])),
-      ...Object.entries(HELP).flatMap(([name, help]) => family(name, "counter", help, counters.filter(([key]) => key.startsWith(name)))),
+      ...Object.entries(HELP).flatMap(([name, help]) =>
+        family(
+          name,
+          "counter",
+          help,
+          counters.filter(([key]) => key.startsWith(name)),
+        ),
+      ),
     ];
     return `${lines.join("\n")}\n`;
   }

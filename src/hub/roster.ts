@@ -9,7 +9,15 @@ import type { Desk } from "./desk.ts";
 /** Anybody can send a wrong signature under any name. */
 const MAX_REFUSED_NAMES = 100;
 
-const UNHEARD: Coverage = { lastHeardAt: null, lastSnapshotAt: null, objects: 0, openIncidents: 0, sends: "nothing", silent: false, uncovered: [] };
+const UNHEARD: Coverage = {
+  lastHeardAt: null,
+  lastSnapshotAt: null,
+  objects: 0,
+  openIncidents: 0,
+  sends: "nothing",
+  silent: false,
+  uncovered: [],
+};
 
 /** The clusters that have spoken, and the names under which a signature was refused. */
 export class Roster {
@@ -60,7 +68,12 @@ export class Roster {
     const reports = page.items.map(async (name): Promise<ClusterReport> => {
       const coverage = this.#known.get(name) ? await clusterOf(env, name).coverage() : UNHEARD;
       const refusedAt = this.#refused.get(name);
-      return { name, ...coverage, lastRefusedAt: refusedAt ? iso(refusedAt) : null, checks: clusterChecks(name, coverage, refusedAt, now()) };
+      return {
+        name,
+        ...coverage,
+        lastRefusedAt: refusedAt ? iso(refusedAt) : null,
+        checks: clusterChecks(name, coverage, refusedAt, now()),
+      };
     });
     return { ...page, items: await Promise.all(reports) };
   }

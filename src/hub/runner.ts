@@ -62,7 +62,8 @@ export class Runner {
 
   /** Ends when no job, or the named one, is running. */
   async idle(name?: string): Promise<void> {
-    const running = (): Promise<void>[] => this.#lanes.flatMap((lane) => ((name ?? lane.job.name) === lane.job.name && lane.running) || []);
+    const running = (): Promise<void>[] =>
+      this.#lanes.flatMap((lane) => ((name ?? lane.job.name) === lane.job.name && lane.running) || []);
     while (running().length > 0) await Promise.all(running());
   }
 

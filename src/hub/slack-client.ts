@@ -17,21 +17,36 @@ export type Transport = (action: Action) => Promise<Receipt | undefined>;
 /** By default the client would retry for half an hour and sleep through a 429. The outbox does both better. */
 export function slackClient({ token, apiUrl }: SlackConfig): WebClient {
   const slackApiUrl = apiUrl?.replace(/\/*$/, "/");
-  return new WebClient(token, { slackApiUrl, retryConfig: { retries: 0 }, rejectRateLimitedCalls: true, timeout: TIMEOUT_MS, logLevel: LogLevel.ERROR });
+  return new WebClient(token, {
+    slackApiUrl,
+    retryConfig: { retries: 0 },
+    rejectRateLimitedCalls: true,
+    timeout: TIMEOUT_MS,
+    logLevel: LogLevel.ERROR,
+  });
 }
 
 export function refusalOf(thrown: unknown): Refusal {
   const error = thrown as WebAPICallError;
-  if (error.code === ErrorCode.RateLimitedError) return { error: "ratelimited", retryAfterMs: Math.min(error.retryAfter * SECOND_MS, 60 * MINUTE_MS) };
+  if (error.code === ErrorCode.RateLimitedError)
+    return { error: "ratelimited", retryAfterMs: Math.min(error.retryAfter * SECOND_MS, 60 * MINUTE_MS) };
   return { error: error.code === ErrorCode.PlatformError ? String(error.data.error).slice(0, 60) : "no_answer" };
 }
 
-async function find(client: WebClient, channel: string, { key, since, ts }: Action & { method: "find" }): Promise<Receipt | undefined> {
+async function find(
+  client: WebClient,
+  channel: string,
+  { key, since, ts }: Action & { method: "find" },
+): Promise<Receipt | undefined> {
   const range = { channel, oldest: String(Math.floor((since - MINUTE_MS) / 1000)), include_all_metadata: true, limit: 200 };
   let cursor: string | undefined;
   for (let page = 0; page < MAX_LOOKUP_PAGES; page++) {
-    const { messages = [], response_metadata } = ts ? await client.conversations.replies({ ...range, ts, cursor }) : await client.conversations.history({ ...range, cursor });
-    const found = messages.find(({ metadata }) => metadata?.event_type === EVENT_TYPE && (metadata.event_payload as { key?: string })?.key === key);
+    const { messages = [], response_metadata } = ts
+      ? await client.conversations.replies({ ...range, ts, cursor })
+      : await client.conversations.history({ ...range, cursor });
+    const found = messages.find(
+      ({ metadata }) => metadata?.event_type === EVENT_TYPE && (metadata.event_payload as { key?: string })?.key === key,
+    );
     cursor = response_metadata?.next_cursor;
     if (found?.ts) return { channel, ts: found.ts };
     if (!cursor) break;
@@ -51,7 +66,10 @@ export function slackTransport(config: SlackConfig): Transport {
     const post = { ...body, metadata, mrkdwn: false, unfurl_links: false, unfurl_media: false };
     const { method, ts = "", broadcast } = action;
     const reply = broadcast ? { thread_ts: ts, reply_broadcast: true as const } : { thread_ts: ts };
-    const result = method === "update" ? await client.chat.update({ ...body, ts }) : await client.chat.postMessage(method === "reply" ? { ...post, ...reply } : post);
+    const result =
+      method === "update"
+        ? await client.chat.update({ ...body, ts })
+        : await client.chat.postMessage(method === "reply" ? { ...post, ...reply } : post);
     return { channel: result.channel ?? channel, ts: result.ts ?? ts };
   };
 }

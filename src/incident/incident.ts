@@ -35,7 +35,7 @@ const adviceSchema = z.object({
 const evidenceSchema = z.object({
   reporter: refSchema.optional().describe("The Flux object nearest to the root"),
   error: z.string().optional().describe("The line of Flux's error that matters"),
-quote: z.string().optional().describe("The same line, where it says more than the cause and the blockers do"),
+  quote: z.string().optional().describe("The same line, where it says more than the cause and the blockers do"),
   early: z.enum(["wait", "pod"]).optional().describe("What opened the incident, while Flux has reported no failure"),
   timeouts: z.object({ of: refSchema, count: z.number(), durationMs: z.number().optional() }).optional(),
   why: z.string().optional().describe("Why the root is not ready, from snapshots"),

@@ -6,7 +6,6 @@ import type { Content } from "./message.ts";
 
 const MAX_RANKED = 5;
 
-
 export function minutesLabel(minutes: number): string {
   return `${Math.round(minutes).toLocaleString("en-US")} min`;
 }
@@ -19,7 +18,13 @@ export function trendOf(now: number, before: number | null): string {
 
 export function rowFacts({ episodes, flakes, minutes, blockedMinutes, previousBlockedMinutes, muted }: DigestRow): string[] {
   const cost = blockedMinutes > 0 ? `${minutesLabel(blockedMinutes)} blocked` : `failed for ${span(minutes * MINUTE_MS)}`;
-  const facts = [cost, counted(episodes, "episode"), flakes > 0 && counted(flakes, "flake"), muted && "muted", trendOf(blockedMinutes, previousBlockedMinutes)];
+  const facts = [
+    cost,
+    counted(episodes, "episode"),
+    flakes > 0 && counted(flakes, "flake"),
+    muted && "muted",
+    trendOf(blockedMinutes, previousBlockedMinutes),
+  ];
   return facts.filter((fact) => fact !== false);
 }
 

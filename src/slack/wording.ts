@@ -168,8 +168,8 @@ export interface Telling {
   timeZone: string;
   /** How many episodes this root has had this week, this one included. */
   timesThisWeek?: number;
-/** For a reader that draws the chain. */
-withoutChain?: boolean;
+  /** For a reader that draws the chain. */
+  withoutChain?: boolean;
 }
 
 /** The facts of an incident, a line each. A line whose facts are missing is left out. */

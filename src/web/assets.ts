@@ -20,5 +20,7 @@ for (const [name, type, text] of [
   ["copy.js", "text/javascript", COPY_SCRIPT],
   ["icon.svg", "image/svg+xml", ICON],
 ] as const) {
-  assets.get(`/assets/${name}`, (c) => c.body(text, 200, { "content-type": `${type}; charset=utf-8`, "cache-control": "public, max-age=600" }));
+  assets.get(`/assets/${name}`, (c) =>
+    c.body(text, 200, { "content-type": `${type}; charset=utf-8`, "cache-control": "public, max-age=600" }),
+  );
 }

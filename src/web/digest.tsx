@@ -1,6 +1,6 @@
-import type { JSX } from "hono/jsx/jsx-runtime";
 import { Hono } from "hono";
 import type { Child } from "hono/jsx";
+import type { JSX } from "hono/jsx/jsx-runtime";
 import { configOf } from "../cluster/env.ts";
 import type { DigestRow } from "../digest/digest.ts";
 import { weekAt, weekSchema } from "../digest/week.ts";
@@ -62,7 +62,8 @@ digestPage.get("/digest", async (c) => {
         <a href={`/digest?week=${before}`}>← {before}</a>
         <strong>
           {week}
-          {week === thisWeek && ", so far"}: <Time at={from} zone={zone} format="d LLL" /> to <Time at={iso(Date.parse(to) - 1)} zone={zone} format="d LLL" />
+          {week === thisWeek && ", so far"}: <Time at={from} zone={zone} format="d LLL" /> to{" "}
+          <Time at={iso(Date.parse(to) - 1)} zone={zone} format="d LLL" />
         </strong>
         {week < thisWeek && <a href={`/digest?week=${after}`}>{after} →</a>}
       </p>
@@ -74,7 +75,10 @@ digestPage.get("/digest", async (c) => {
         </Empty>
       ) : (
         <ul class="figures">
-          <Figure value={minutesLabel(totals.blockedMinutes)} label={previous.incidents > 0 ? `blocked, ${trendOf(totals.blockedMinutes, previous.blockedMinutes)}` : "blocked"} />
+          <Figure
+            value={minutesLabel(totals.blockedMinutes)}
+            label={previous.incidents > 0 ? `blocked, ${trendOf(totals.blockedMinutes, previous.blockedMinutes)}` : "blocked"}
+          />
           <Figure value={totals.incidents} label="incidents" />
           <Figure value={totals.flakes} label={`flakes in ${totals.episodes} episodes`} />
           <Figure value={totals.muted + totals.blips} label={`not posted: ${totals.muted} muted, ${totals.blips} blips`} />
@@ -84,13 +88,19 @@ digestPage.get("/digest", async (c) => {
         <section class="card good">
           <h2>The one change that would have saved most</h2>
           <p>
-            <a href={`/incidents/${bestChange.incident}`}>{bestChange.summary}</a> It would have saved {minutesLabel(bestChange.savedMinutes)} in {bestChange.cluster}.
+            <a href={`/incidents/${bestChange.incident}`}>{bestChange.summary}</a> It would have saved{" "}
+            {minutesLabel(bestChange.savedMinutes)} in {bestChange.cluster}.
           </p>
         </section>
       )}
       <Ranking title="Roots, by the delivery time that they cost" rows={ranking} most={most} />
       <Ranking title="Outages of shared things" rows={outages} most={most} />
-      {totals.incidents > 0 && <p class="soft">Blocked minutes are minutes × Kustomizations held. The thin bar is the week before. A flake is an episode that healed by itself.</p>}
+      {totals.incidents > 0 && (
+        <p class="soft">
+          Blocked minutes are minutes × Kustomizations held. The thin bar is the week before. A flake is an episode that healed by
+          itself.
+        </p>
+      )}
       {gone.length > 0 && (
         <section>
           <h2>Gone since the week before</h2>

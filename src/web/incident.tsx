@@ -1,6 +1,6 @@
-import type { JSX } from "hono/jsx/jsx-runtime";
 import { Hono } from "hono";
 import type { Child } from "hono/jsx";
+import type { JSX } from "hono/jsx/jsx-runtime";
 import { apiTokenOf } from "../api/auth.ts";
 import { nextCursorOf, pagingFields } from "../api/paging.ts";
 import { configOf } from "../cluster/env.ts";
@@ -22,14 +22,21 @@ import { Chain, Episodes } from "./pictures.tsx";
 const ENTRIES_PER_PAGE = 300;
 
 function Actions({ incident: { id, acknowledged }, silenced }: { incident: Incident; silenced: boolean }): JSX.Element {
-  const actions = [!acknowledged && ["acknowledge", "Acknowledge"], !silenced && ["silence", `Silence for ${span(BUTTON_SILENCE_MS)}`], ["resolve", "Close"]];
+  const actions = [
+    !acknowledged && ["acknowledge", "Acknowledge"],
+    !silenced && ["silence", `Silence for ${span(BUTTON_SILENCE_MS)}`],
+    ["resolve", "Close"],
+  ];
   return (
     <form class="actions" method="post">
-      {actions.map((action, index) => action && (
-        <button type="submit" class={index === 0 ? undefined : "quiet"} formaction={`/incidents/${id}/${action[0]}`}>
-          {action[1]}
-        </button>
-      ))}
+      {actions.map(
+        (action, index) =>
+          action && (
+            <button type="submit" class={index === 0 ? undefined : "quiet"} formaction={`/incidents/${id}/${action[0]}`}>
+              {action[1]}
+            </button>
+          ),
+      )}
     </form>
   );
 }
@@ -77,10 +84,16 @@ incidentPage.get("/incidents/:id", async (c) => {
   const incident = await hub.incident(c.req.param("id"));
   const { id, cluster, cause, confidence, status, evidence, mergedInto } = incident;
   // The link to a merged incident is as good for its survivor, and lasts no longer.
-  if (mergedInto) return c.redirect(user ? `/incidents/${mergedInto}` : signedPath(apiTokenOf(c.env), mergedInto, Number(c.req.query("expires")) * 1000));
+  if (mergedInto)
+    return c.redirect(
+      user ? `/incidents/${mergedInto}` : signedPath(apiTokenOf(c.env), mergedInto, Number(c.req.query("expires")) * 1000),
+    );
   const after = checked(pagingFields(1, 1).cursor, c.req.query("cursor"), "cursor");
   // The page is wanted most when something is down, so it does without history if it must.
-  const [timeline, silences] = await Promise.all([hub.timeline(id, { limit: ENTRIES_PER_PAGE, after }).catch((error: Error) => error), hub.silences()]);
+  const [timeline, silences] = await Promise.all([
+    hub.timeline(id, { limit: ENTRIES_PER_PAGE, after }).catch((error: Error) => error),
+    hub.silences(),
+  ]);
   const until = status === "open" ? silencedUntil(silences, incident) : 0;
   const next = timeline instanceof Error ? null : nextCursorOf(timeline);
   const facts = factsOf({ ...incident, evidence: { ...evidence, quote: undefined } }, { timeZone: zone, withoutChain: true });
@@ -101,7 +114,12 @@ incidentPage.get("/incidents/:id", async (c) => {
           Silenced until <Time at={iso(until)} zone={zone} />.
         </p>
       )}
-      {status === "open" && (user ? <Actions incident={incident} silenced={until > 0} /> : <a href={`/sign-in?next=/incidents/${id}`}>Sign in to acknowledge it</a>)}
+      {status === "open" &&
+        (user ? (
+          <Actions incident={incident} silenced={until > 0} />
+        ) : (
+          <a href={`/sign-in?next=/incidents/${id}`}>Sign in to acknowledge it</a>
+        ))}
       <section>
         <h2>The chain</h2>
         <Chain incident={incident} />

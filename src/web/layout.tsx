@@ -1,7 +1,7 @@
-import type { JSX } from "hono/jsx/jsx-runtime";
 import type { Context } from "hono";
 import { raw } from "hono/html";
 import type { Child } from "hono/jsx";
+import type { JSX } from "hono/jsx/jsx-runtime";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import type { Env } from "../cluster/env.ts";
 

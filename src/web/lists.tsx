@@ -1,6 +1,6 @@
-import type { JSX } from "hono/jsx/jsx-runtime";
 import { Hono } from "hono";
 import type { Child } from "hono/jsx";
+import type { JSX } from "hono/jsx/jsx-runtime";
 import { nextCursorOf, pagingFields, pagingOf } from "../api/paging.ts";
 import { filterSchema, withoutEmpty } from "../api/schemas.ts";
 import { configOf } from "../cluster/env.ts";
@@ -21,7 +21,12 @@ lists.get("/", async (c) => {
   const hub = hubOf(c.env);
   const zone = configOf(c.env).policy.timeZone;
   const [open, silences] = await Promise.all([hub.openIncidents(), hub.silences()]);
-  const clusters = [...Map.groupBy(open.sort((a, b) => b.heldCount - a.heldCount), ({ cluster }) => cluster)];
+  const clusters = [
+    ...Map.groupBy(
+      open.sort((a, b) => b.heldCount - a.heldCount),
+      ({ cluster }) => cluster,
+    ),
+  ];
   const connected = open.length > 0 || (await hub.clusters({ limit: 1 })).items.length > 0;
   const body = (
     <>
@@ -29,13 +34,17 @@ lists.get("/", async (c) => {
       {!connected && (
         <Empty title="No cluster has spoken yet">
           <p>Connect one. It appears under Clusters at its next reconciliation.</p>
-          <Copyable text={`holdup connect prod --url ${configOf(c.env).publicUrl ?? new URL(c.req.url).origin} | kubectl apply -f -`} what="the command" />
+          <Copyable
+            text={`holdup connect prod --url ${configOf(c.env).publicUrl ?? new URL(c.req.url).origin} | kubectl apply -f -`}
+            what="the command"
+          />
         </Empty>
       )}
       {connected && open.length === 0 && (
         <Empty title="Nothing is held up">
           <p>
-            See what happened before in <a href="/history">History</a>, or whether every cluster is heard in <a href="/clusters">Clusters</a>.
+            See what happened before in <a href="/history">History</a>, or whether every cluster is heard in{" "}
+            <a href="/clusters">Clusters</a>.
           </p>
         </Empty>
       )}
@@ -57,7 +66,17 @@ lists.get("/", async (c) => {
   return page(c, open.length > 0 ? counted(open.length, "open incident") : "Now", body);
 });
 
-function Choice({ label, name, options, chosen }: { label: string; name: string; options: string[]; chosen?: string }): JSX.Element {
+function Choice({
+  label,
+  name,
+  options,
+  chosen,
+}: {
+  label: string;
+  name: string;
+  options: string[];
+  chosen?: string;
+}): JSX.Element {
   return (
     <label>
       {label}

@@ -1,5 +1,5 @@
-import type { JSX } from "hono/jsx/jsx-runtime";
 import type { Child } from "hono/jsx";
+import type { JSX } from "hono/jsx/jsx-runtime";
 import { DateTime } from "luxon";
 import type { Check } from "../hub/checks.ts";
 import { episodeStart, type Incident } from "../incident/incident.ts";
@@ -17,7 +17,10 @@ export function Time({ at, zone, format = "d LLL, HH:mm" }: { at: string; zone: 
 }
 
 /** An incident's state as a word and a colour. An end that was not seen is never green. */
-export function stateOf({ status, recovery, evidence, muted }: Incident): { label: string; tone: "bad" | "warn" | "good" | "none" } {
+export function stateOf({ status, recovery, evidence, muted }: Incident): {
+  label: string;
+  tone: "bad" | "warn" | "good" | "none";
+} {
   if (status === "open" && muted) return { label: "muted", tone: "warn" };
   if (status === "open") return evidence.early === "wait" ? { label: "waiting", tone: "warn" } : { label: "open", tone: "bad" };
   if (status === "merged" || recovery === "unknown") return { label: status === "merged" ? "merged" : "closed", tone: "none" };
@@ -35,7 +38,15 @@ export function headingOf(incident: Incident): string {
   return title.startsWith(incident.root.name) ? title : capitalized(title);
 }
 
-export function IncidentCard({ incident, zone, silenced }: { incident: Incident; zone: string; silenced?: boolean }): JSX.Element {
+export function IncidentCard({
+  incident,
+  zone,
+  silenced,
+}: {
+  incident: Incident;
+  zone: string;
+  silenced?: boolean;
+}): JSX.Element {
   const { id, cluster, root, cause, episodeCount, acknowledged, status } = incident;
   return (
     <li class={`card ${stateOf(incident).tone}`}>

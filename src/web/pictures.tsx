@@ -1,5 +1,5 @@
-import type { JSX } from "hono/jsx/jsx-runtime";
 import type { Child } from "hono/jsx";
+import type { JSX } from "hono/jsx/jsx-runtime";
 import type { Affected, Episode, Incident } from "../incident/incident.ts";
 import { type Ref, refKey } from "../incident/ref.ts";
 import { iso } from "../incident/time.ts";
@@ -50,7 +50,12 @@ export function Chain({ incident: { chain, affected, affectedCount, status } }: 
           </li>
         )}
       </ol>
-      {total > 0 && <figcaption class="soft">Red ones have failed, and the rest wait. A dashed outline means that Holdup inferred the link, and Flux did not state it.</figcaption>}
+      {total > 0 && (
+        <figcaption class="soft">
+          Red ones have failed, and the rest wait. A dashed outline means that Holdup inferred the link, and Flux did not state
+          it.
+        </figcaption>
+      )}
     </figure>
   );
 }
@@ -64,10 +69,22 @@ export function Episodes({ incident: { episodes }, zone }: { incident: Incident;
   const share = (ms: number): string => `${((ms / length) * 100).toFixed(2)}%`;
   return (
     <figure>
-      <svg class="axis" width="100%" height="22" role="img" aria-label={`${counted(episodes.length, "episode")} in ${span(length)}`}>
+      <svg
+        class="axis"
+        width="100%"
+        height="22"
+        role="img"
+        aria-label={`${counted(episodes.length, "episode")} in ${span(length)}`}
+      >
         <rect class="track" width="100%" height="22" rx="4" />
         {episodes.map((episode) => (
-          <rect class={episode.recovery === "self-healed" ? "flake" : "fault"} x={share(Date.parse(episode.startedAt) - from)} width={share(Math.max(endOf(episode) - Date.parse(episode.startedAt), length / 200))} height="22" rx="4" />
+          <rect
+            class={episode.recovery === "self-healed" ? "flake" : "fault"}
+            x={share(Date.parse(episode.startedAt) - from)}
+            width={share(Math.max(endOf(episode) - Date.parse(episode.startedAt), length / 200))}
+            height="22"
+            rx="4"
+          />
         ))}
       </svg>
       <p class="row soft">
@@ -77,7 +94,8 @@ export function Episodes({ incident: { episodes }, zone }: { incident: Incident;
       <ol class="plain">
         {episodes.slice(-MAX_LISTED_EPISODES).map((episode) => (
           <li>
-            <Time at={episode.startedAt} zone={zone} />, for {span(endOf(episode) - Date.parse(episode.startedAt))}: {episode.recovery ?? "still open"}, {counted(episode.held, "Kustomization")} held
+            <Time at={episode.startedAt} zone={zone} />, for {span(endOf(episode) - Date.parse(episode.startedAt))}:{" "}
+            {episode.recovery ?? "still open"}, {counted(episode.held, "Kustomization")} held
           </li>
         ))}
       </ol>

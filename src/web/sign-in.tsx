@@ -24,7 +24,8 @@ export function signInPage(c: Context<WebEnv>, next: unknown, error?: string, st
       <Field label="Your name, for timelines (optional)" name="name" maxlength={100} autocomplete="name" />
       <button type="submit">Sign in</button>
       <p class="soft">
-        The token is the value of <code>HOLDUP_API_TOKEN</code>. <code>holdup serve</code> says where it keeps the one that it made.
+        The token is the value of <code>HOLDUP_API_TOKEN</code>. <code>holdup serve</code> says where it keeps the one that it
+        made.
       </p>
     </form>
   );
@@ -39,7 +40,13 @@ signInRoutes.post("/sign-in", async (c) => {
   const { token, name, next } = await c.req.parseBody();
   const problem = await checkToken(c, String(token ?? "").trim()).then(() => undefined, asProblem);
   if (problem) return signInPage(c, next, problem.message, problem.status);
-  await signIn(c, String(name ?? "").trim().slice(0, 100).toWellFormed() || "Somebody on the web");
+  await signIn(
+    c,
+    String(name ?? "")
+      .trim()
+      .slice(0, 100)
+      .toWellFormed() || "Somebody on the web",
+  );
   return c.redirect(localPath(next), 303);
 });
 

@@ -47,7 +47,14 @@ silencesPage.get("/silences", async (c) => {
           <Field label="Kind" name="kind" placeholder="Deployment" />
           <Field label="Namespace" name="namespace" />
           <Field label="Name" name="name" placeholder="canary-*" />
-          <Field label="For" name="duration" value="2h" required pattern="(\d+(\.\d+)?[smhd])+" title="A duration, such as 30m, 2h or 7d" />
+          <Field
+            label="For"
+            name="duration"
+            value="2h"
+            required
+            pattern="(\d+(\.\d+)?[smhd])+"
+            title="A duration, such as 30m, 2h or 7d"
+          />
           <Field label="Reason" name="reason" required maxlength={500} />
           <button type="submit">Silence</button>
         </form>
@@ -60,7 +67,12 @@ silencesPage.get("/silences", async (c) => {
               <li>
                 <span class={unused ? "badge none" : "badge good"}>{unused ? "unused" : "used"}</span>
                 <span>
-                  {matchLabel(rule)} <span class="soft">ignores {[rule.ignoreFailed && "failed", rule.ignoreInProgress && "in progress"].filter(Boolean).join(" and ") || "nothing"}</span>
+                  {matchLabel(rule)}{" "}
+                  <span class="soft">
+                    ignores{" "}
+                    {[rule.ignoreFailed && "failed", rule.ignoreInProgress && "in progress"].filter(Boolean).join(" and ") ||
+                      "nothing"}
+                  </span>
                 </span>
               </li>
             ))}

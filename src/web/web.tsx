@@ -25,7 +25,15 @@ export const web = new Hono<WebEnv>();
 
 web.use(
   secureHeaders({
-    contentSecurityPolicy: { defaultSrc: NONE, styleSrc: SELF, scriptSrc: SELF, imgSrc: SELF, formAction: SELF, baseUri: NONE, frameAncestors: NONE },
+    contentSecurityPolicy: {
+      defaultSrc: NONE,
+      styleSrc: SELF,
+      scriptSrc: SELF,
+      imgSrc: SELF,
+      formAction: SELF,
+      baseUri: NONE,
+      frameAncestors: NONE,
+    },
     // A signed link must not leave in a Referer, and a form's Origin must still be sent.
     referrerPolicy: "same-origin",
     xFrameOptions: "DENY",
@@ -35,10 +43,13 @@ web.use(
 web.route("/", assets);
 web.post("*", limitBody(MAX_FORM_BYTES, "a form"), async (c, next) => {
   // The check for forged requests looks only at forms, so nothing else is taken.
-  if (!c.req.header("content-type")?.startsWith("application/x-www-form-urlencoded")) throw new Problem("The pages take only forms. The API is under /v1.", 415);
+  if (!c.req.header("content-type")?.startsWith("application/x-www-form-urlencoded"))
+    throw new Problem("The pages take only forms. The API is under /v1.", 415);
   await next();
 });
-web.use(csrf({ origin: (origin, c) => [c.req.url, configOf(c.env).publicUrl].some((url) => url && new URL(url).origin === origin) }));
+web.use(
+  csrf({ origin: (origin, c) => [c.req.url, configOf(c.env).publicUrl].some((url) => url && new URL(url).origin === origin) }),
+);
 web.use(async (c, next) => {
   c.header("cache-control", "no-store");
   c.set("user", await signedInAs(c));
@@ -49,9 +60,13 @@ web.route("/", signInRoutes);
 web.on(["GET", "POST"], ["/", "/history", "/digest", "/clusters", "/silences/*", "/incidents/*"], async (c, next) => {
   const id = c.req.method === "POST" ? undefined : /^\/incidents\/(\w+)$/.exec(c.req.path)?.[1];
   if (c.var.user || (id && isValidLink(apiTokenOf(c.env), id, c.req.query(), Date.now()))) return next();
-  if (c.req.query("signature")) return signInPage(c, c.req.path, "This link has expired, or is not whole. Sign in to see the incident.", 401);
+  if (c.req.query("signature"))
+    return signInPage(c, c.req.path, "This link has expired, or is not whole. Sign in to see the incident.", 401);
   const { pathname, search } = new URL(c.req.url);
-  return c.redirect(c.req.method === "POST" || pathname === "/" ? "/sign-in" : `/sign-in?${new URLSearchParams({ next: pathname + search })}`, 303);
+  return c.redirect(
+    c.req.method === "POST" || pathname === "/" ? "/sign-in" : `/sign-in?${new URLSearchParams({ next: pathname + search })}`,
+    303,
+  );
 });
 for (const part of [lists, incidentPage, digestPage, silencesPage, clustersPage]) web.route("/", part);
 

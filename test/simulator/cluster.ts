@@ -15,7 +15,14 @@ export class SimulatedCluster {
 
   /** Each unit is a Kustomization, with a Deployment, a release of one, or children that it waits for. */
   constructor(units, random) {
-    this.units = units.map((unit) => ({ ...unit, ready: true, appliedAt: "r0", healthyAt: 0, version: 1, helm: { state: "ready", version: 1 } }));
+    this.units = units.map((unit) => ({
+      ...unit,
+      ready: true,
+      appliedAt: "r0",
+      healthyAt: 0,
+      version: 1,
+      helm: { state: "ready", version: 1 },
+    }));
     this.byName = new Map(this.units.map((unit) => [unit.name, unit]));
     this.random = random;
     for (const unit of this.units) this.#schedule(unit, random.between(0, 60) * SECOND);
@@ -94,15 +101,18 @@ export class SimulatedCluster {
         emit(flux.heartbeat(name, revision, tookMs + this.random.between(1, 999), unit.intervalMs));
         Object.assign(unit, { appliedAt: revision, failed: false });
         this.#finish(unit, true, unit.intervalMs);
-      } else if (unit.helm.state === "stalled") fail(flux.failsEarly(name, revision, tookMs + this.random.between(1, 99), ...blockers));
-      else if (tookMs >= unit.timeoutMs) fail(flux.timesOut(name, revision, unit.timeoutMs + this.random.between(1, 99), ...blockers));
+      } else if (unit.helm.state === "stalled")
+        fail(flux.failsEarly(name, revision, tookMs + this.random.between(1, 99), ...blockers));
+      else if (tookMs >= unit.timeoutMs)
+        fail(flux.timesOut(name, revision, unit.timeoutMs + this.random.between(1, 99), ...blockers));
       else this.after(POLL, poll);
     };
     this.after(500, poll);
   }
 
   #blockers({ type, name, children, helm, healthyAt }) {
-    if (type === "parent") return children.filter((child) => !this.byName.get(child).ready).map((child) => `Kustomization/flux-system/${child}`);
+    if (type === "parent")
+      return children.filter((child) => !this.byName.get(child).ready).map((child) => `Kustomization/flux-system/${child}`);
     if (type === "release") return helm.state === "ready" ? [] : [`HelmRelease/apps/${name}`];
     return this.now >= healthyAt ? [] : [`Deployment/apps/${name}`];
   }

@@ -9,7 +9,9 @@ function layout(random) {
   const timing = () => ({ intervalMs: random.pick([10, 30]) * MINUTE, retryMs: random.pick([1, 2, 5]) * MINUTE });
   for (let index = 0, count = random.between(3, 20); index < count; index++) {
     const candidates = units.filter(({ depth }) => depth < MAX_DEPTH);
-    const dependencies = [...new Set(Array.from({ length: index === 0 ? 0 : random.pick([0, 1, 1, 2]) }, () => random.pick(candidates)))];
+    const dependencies = [
+      ...new Set(Array.from({ length: index === 0 ? 0 : random.pick([0, 1, 1, 2]) }, () => random.pick(candidates))),
+    ];
     units.push({
       name: `app-${index}`,
       type: random.pick(["plain", "release"]),
@@ -22,14 +24,22 @@ function layout(random) {
     });
   }
   const children = units.filter(() => random.chance(0.6)).map(({ name }) => name);
-  const parent = { name: "parent", type: "parent", children, dependsOn: [], timeoutMs: random.pick([8, 15]) * MINUTE, ...timing() };
+  const parent = {
+    name: "parent",
+    type: "parent",
+    children,
+    dependsOn: [],
+    timeoutMs: random.pick([8, 15]) * MINUTE,
+    ...timing(),
+  };
   return random.chance(0.4) ? [...units, parent] : units;
 }
 
 /** The Kustomizations that a fault in these can hold. */
 function downstream(units, names) {
   const reached = new Set(names);
-  for (const { name, dependsOn, children = [] } of units) if ([...dependsOn, ...children].some((each) => reached.has(each))) reached.add(name);
+  for (const { name, dependsOn, children = [] } of units)
+    if ([...dependsOn, ...children].some((each) => reached.has(each))) reached.add(name);
   return [...reached];
 }
 
@@ -40,7 +50,10 @@ export function scenario(seed, faultCount) {
   const apps = units.filter(({ type }) => type !== "parent");
   const cluster = new SimulatedCluster(units, random);
   const pass = (ms) => cluster.runUntil(cluster.now + ms);
-  const routine = (among) => Object.fromEntries(among.filter(() => random.chance(0.15)).map(({ name }) => [name, { rolloutMs: random.between(5, 50) * SECOND }]));
+  const routine = (among) =>
+    Object.fromEntries(
+      among.filter(() => random.chance(0.15)).map(({ name }) => [name, { rolloutMs: random.between(5, 50) * SECOND }]),
+    );
   pass(5 * MINUTE);
   for (let commits = random.between(1, 4); commits > 0; commits--) {
     cluster.commit(routine(apps));
@@ -54,7 +67,11 @@ export function scenario(seed, faultCount) {
     const mayHold = downstream(units, [name]);
     if (faults.some((other) => other.mayHold.includes(name) || mayHold.includes(other.name))) continue;
     const fault = random.pick(type === "release" ? ["crash", "crash", "chart", "build"] : ["crash", "crash", "build"]);
-    const root = { crash: `Deployment/apps/${name}`, chart: `HelmChart/flux-system/apps-${name}`, build: `Kustomization/flux-system/${name}` }[fault];
+    const root = {
+      crash: `Deployment/apps/${name}`,
+      chart: `HelmChart/flux-system/apps-${name}`,
+      build: `Kustomization/flux-system/${name}`,
+    }[fault];
     faults.push({ name, fault, root, mayHold });
   }
   const users = apps.filter(({ usesWebhook }) => usesWebhook).map(({ name }) => name);

@@ -7,7 +7,9 @@ import { sqlRows } from "../support/sqlite.ts";
 import { held, policy } from "../support/timetable.ts";
 import { scenario } from "./scenario.ts";
 
-const seeds = process.env.SEED ? [Number(process.env.SEED)] : Array.from({ length: Number(process.env.SEEDS ?? 40) }, (_, index) => index + 1);
+const seeds = process.env.SEED
+  ? [Number(process.env.SEED)]
+  : Array.from({ length: Number(process.env.SEEDS ?? 40) }, (_, index) => index + 1);
 
 /** The replayer makes a new engine for every step, so each step is also a restart. */
 function run(arrivals, { rows, afterEach } = {}) {
@@ -36,10 +38,25 @@ describe.each(seeds)("seed %i", (seed) => {
     for (const { root, mayHold, name } of faults) {
       const incident = posted.find((each) => refKey(each.root) === root);
       expect(mayHold).toEqual(expect.arrayContaining(held(incident)));
-      if (count === 1 && name) expect(held(incident)).toEqual(mayHold.toSorted());
+      // A parent may have passed its check just before its children began to wait.
+      const mustHold = mayHold.filter(
+        (each) => each !== "parent" || events.some((event) => event.severity === "error" && event.involvedObject.name === each),
+      );
+      if (count === 1 && name) expect(held(incident)).toEqual(expect.arrayContaining(mustHold));
       if (name) expect(incident.recovery).toBe("fixed");
-      expect(slack.filter((sent) => sent.method !== "update" && sent.incidents.includes(incident.id)).length).toBeLessThanOrEqual(3);
+      expect(slack.filter((sent) => sent.method !== "update" && sent.incidents.includes(incident.id)).length).toBeLessThanOrEqual(
+        3,
+      );
     }
+  });
+
+  test.each([
+    ["errors only", (event) => event.severity === "error"],
+    ["no heartbeats", (event) => event.reason !== "ReconciliationSucceeded"],
+  ])("with %s, faults still get one post each, with the right root", (_, sent) => {
+    const { events, faults, random } = scenario(seed, 1 + (seed % 2));
+    const posted = run(disturbed(events.filter(sent), random)).incidents.filter(({ posted }) => posted);
+    expect(posted.map(({ root }) => refKey(root)).sort()).toEqual(faults.map(({ root }) => root).sort());
   });
 
   test("everything resolves once all has recovered, though events are lost", () => {

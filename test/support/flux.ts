@@ -6,7 +6,8 @@ export const SECOND = 1000;
 export const MINUTE = 60 * SECOND;
 export const HOUR = 60 * MINUTE;
 
-export const sha = (name) => `main@sha1:${/^[0-9a-f]{7}$/.test(name) ? name.padEnd(40, "0") : createHash("sha1").update(name).digest("hex")}`;
+export const sha = (name) =>
+  `main@sha1:${/^[0-9a-f]{7}$/.test(name) ? name.padEnd(40, "0") : createHash("sha1").update(name).digest("hex")}`;
 
 export function goDuration(ms) {
   return ms < MINUTE ? `${ms / SECOND}s` : `${Math.floor(ms / MINUTE)}m${(ms % MINUTE) / SECOND}s`;
@@ -15,7 +16,14 @@ export function goDuration(ms) {
 /** `path` is `name`, in flux-system, or `namespace/name`. */
 export function event(kind, path, severity, reason, message, metadata?) {
   const [name, namespace = "flux-system"] = path.split("/").reverse();
-  return { involvedObject: { kind, namespace, name, uid: `${kind}-${path}` }, severity, reason, message, metadata, reportingController: "flux" };
+  return {
+    involvedObject: { kind, namespace, name, uid: `${kind}-${path}` },
+    severity,
+    reason,
+    message,
+    metadata,
+    reportingController: "flux",
+  };
 }
 
 export function stamped(body, at, version?) {
@@ -23,48 +31,104 @@ export function stamped(body, at, version?) {
   return { ...body, involvedObject, timestamp: new Date(at - (at % SECOND)).toISOString().replace(".000Z", "Z") };
 }
 
-const kustomization = (path, severity, reason, message, revision, more = {}) => event("Kustomization", path, severity, reason, message, { revision: sha(revision), ...more });
+const kustomization = (path, severity, reason, message, revision, more = {}) =>
+  event("Kustomization", path, severity, reason, message, { revision: sha(revision), ...more });
 
-export const commit = (revision, subject) => event("GitRepository", "flux-system", "info", "NewArtifact", `stored artifact for commit '${subject}'`, { revision: sha(revision) });
+export const commit = (revision, subject) =>
+  event("GitRepository", "flux-system", "info", "NewArtifact", `stored artifact for commit '${subject}'`, {
+    revision: sha(revision),
+  });
 
 export const heartbeat = (path, revision, runMs = 1300, intervalMs = 10 * MINUTE) =>
-  kustomization(path, "info", "ReconciliationSucceeded", `Reconciliation finished in ${goDuration(runMs)}, next run in ${goDuration(intervalMs)}`, revision, { commit_status: "update" });
+  kustomization(
+    path,
+    "info",
+    "ReconciliationSucceeded",
+    `Reconciliation finished in ${goDuration(runMs)}, next run in ${goDuration(intervalMs)}`,
+    revision,
+    { commit_status: "update" },
+  );
 
-export const waits = (path, revision, metadata?) => kustomization(path, "info", "DependencyNotReady", "Dependencies do not meet ready condition, retrying in 30s", revision, metadata);
+export const waits = (path, revision, metadata?) =>
+  kustomization(
+    path,
+    "info",
+    "DependencyNotReady",
+    "Dependencies do not meet ready condition, retrying in 30s",
+    revision,
+    metadata,
+  );
 
 export const applies = (path, revision, ...lines) => kustomization(path, "info", "Progressing", lines.join("\n"), revision);
 
-export const passes = (path, revision, tookMs = 10 * SECOND) => kustomization(path, "info", "Progressing", `Health check passed in ${goDuration(tookMs)}`, revision);
+export const passes = (path, revision, tookMs = 10 * SECOND) =>
+  kustomization(path, "info", "Progressing", `Health check passed in ${goDuration(tookMs)}`, revision);
 
-export const fails = (path, revision, reason, message, metadata?) => kustomization(path, "error", reason, message, revision, metadata);
+export const fails = (path, revision, reason, message, metadata?) =>
+  kustomization(path, "error", reason, message, revision, metadata);
 
-const statuses = (blockers, status) => blockers.map((blocker) => (blocker.includes(" status: ") ? blocker : `${blocker} status: '${status}'`)).join(", ");
+const statuses = (blockers, status) =>
+  blockers.map((blocker) => (blocker.includes(" status: ") ? blocker : `${blocker} status: '${status}'`)).join(", ");
 
 export const timesOut = (path, revision, afterMs, ...blockers) =>
-  fails(path, revision, "HealthCheckFailed", `health check failed after ${goDuration(afterMs + 20)}: timeout waiting for: [${statuses(blockers, "InProgress")}]`);
+  fails(
+    path,
+    revision,
+    "HealthCheckFailed",
+    `health check failed after ${goDuration(afterMs + 20)}: timeout waiting for: [${statuses(blockers, "InProgress")}]`,
+  );
 
 export const failsEarly = (path, revision, afterMs, ...blockers) =>
-  fails(path, revision, "HealthCheckFailed", `health check failed after ${goDuration(afterMs + 20)}: failed early due to stalled resources: [${statuses(blockers, "Failed")}]`);
+  fails(
+    path,
+    revision,
+    "HealthCheckFailed",
+    `health check failed after ${goDuration(afterMs + 20)}: failed early due to stalled resources: [${statuses(blockers, "Failed")}]`,
+  );
 
-export const buildFails = (path, revision, metadata?) => fails(path, revision, "BuildFailed", "kustomize build failed: yaml: line 4: did not find expected key", metadata);
+export const buildFails = (path, revision, metadata?) =>
+  fails(path, revision, "BuildFailed", "kustomize build failed: yaml: line 4: did not find expected key", metadata);
 
 export const webhookFails = (path, revision, service = "policy-webhook.policy") =>
-  fails(path, revision, "ReconciliationFailed", `Deployment/apps/web dry-run failed (InternalError): Internal error occurred: failed calling webhook "check.example.com": failed to call webhook: Post "https://${service}.svc:443/validate?timeout=10s": context deadline exceeded\n`);
+  fails(
+    path,
+    revision,
+    "ReconciliationFailed",
+    `Deployment/apps/web dry-run failed (InternalError): Internal error occurred: failed calling webhook "check.example.com": failed to call webhook: Post "https://${service}.svc:443/validate?timeout=10s": context deadline exceeded\n`,
+  );
 
-export const release = (path, severity, reason, message) => event("HelmRelease", path, severity, reason, message, { revision: "1.0.0" });
+export const release = (path, severity, reason, message) =>
+  event("HelmRelease", path, severity, reason, message, { revision: "1.0.0" });
 
-export const upgradeFails = (path, error) => release(path, "error", "UpgradeFailed", `Helm upgrade failed for release ${path} with chart app@1.0.0: ${error}`);
+export const upgradeFails = (path, error) =>
+  release(path, "error", "UpgradeFailed", `Helm upgrade failed for release ${path} with chart app@1.0.0: ${error}`);
 
-export const upgradeTimesOut = (path, ...workloads) => upgradeFails(path, `timeout waiting for: [${statuses(workloads, "InProgress")}]`);
+export const upgradeTimesOut = (path, ...workloads) =>
+  upgradeFails(path, `timeout waiting for: [${statuses(workloads, "InProgress")}]`);
 
-export const upgrades = (path) => release(path, "info", "UpgradeSucceeded", `Helm upgrade succeeded for release ${path}.v4 with chart app@1.0.0`);
+export const upgrades = (path) =>
+  release(path, "info", "UpgradeSucceeded", `Helm upgrade succeeded for release ${path}.v4 with chart app@1.0.0`);
 
-export const rollsBack = (path) => release(path, "info", "RollbackSucceeded", `Helm rollback to previous release ${path}.v2 with chart app@1.0.0 succeeded`);
+export const rollsBack = (path) =>
+  release(path, "info", "RollbackSucceeded", `Helm rollback to previous release ${path}.v2 with chart app@1.0.0 succeeded`);
 
 export const gitFails = (path, host, error) =>
-  event("GitRepository", path, "error", "GitOperationFailed", `failed to checkout and determine revision: unable to list remote for 'https://${host}/fleet': ${error}`);
+  event(
+    "GitRepository",
+    path,
+    "error",
+    "GitOperationFailed",
+    `failed to checkout and determine revision: unable to list remote for 'https://${host}/fleet': ${error}`,
+  );
 
-export const gitRecovers = (path) => event("GitRepository", path, "info", "Succeeded", "stored artifact for commit 'main@sha1:abc'");
+export const gitRecovers = (path) =>
+  event("GitRepository", path, "info", "Succeeded", "stored artifact for commit 'main@sha1:abc'");
 
 export const chartMissing = (name) =>
-  event("HelmChart", name, "error", "InvalidChartReference", "invalid chart reference: failed to get chart version for remote reference: no 'app' chart with version matching '9.9.9' found");
+  event(
+    "HelmChart",
+    name,
+    "error",
+    "InvalidChartReference",
+    "invalid chart reference: failed to get chart version for remote reference: no 'app' chart with version matching '9.9.9' found",
+  );

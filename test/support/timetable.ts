@@ -14,7 +14,8 @@ export const at = (time) => START + time.split(":").reduce((sum, part) => sum * 
 
 function summarized(replayer) {
   const result = replayer.finish();
-  const texts = (method) => result.slack.filter((sent) => sent.method === method).map((sent) => ({ ...sent, text: readable(sent.text) }));
+  const texts = (method) =>
+    result.slack.filter((sent) => sent.method === method).map((sent) => ({ ...sent, text: readable(sent.text) }));
   const story = (id) => [...replayer.timelines.get(id).values()].sort((a, b) => (a.key < b.key ? -1 : 1));
   const roots = result.incidents.filter(({ status }) => status !== "merged").map(({ root }) => refKey(root));
   return { ...result, roots, story, posts: texts("post"), replies: texts("reply"), updates: texts("update") };
@@ -43,7 +44,10 @@ export const RECORDINGS = new URL("../recordings/", import.meta.url);
 
 export function recording(name, part = "events") {
   const text = brotliDecompressSync(readFileSync(new URL(`${name}/${part}.jsonl.br`, RECORDINGS))).toString();
-  return text.trim().split("\n").map((line) => JSON.parse(line));
+  return text
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
 }
 
 /** Timestamps have whole seconds, so a snapshot goes after the events of its own second. */
@@ -52,4 +56,8 @@ export function interleaved(events, snapshots) {
   return [...events, ...snapshots].sort((a, b) => timeOf(a) - timeOf(b));
 }
 
-export const held = (incident) => incident.affected.filter(({ kind }) => kind === "Kustomization").map(({ name }) => name).sort();
+export const held = (incident) =>
+  incident.affected
+    .filter(({ kind }) => kind === "Kustomization")
+    .map(({ name }) => name)
+    .sort();
