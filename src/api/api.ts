@@ -1,6 +1,7 @@
 import { version } from "../../package.json";
 import { Problem } from "../incident/problem.ts";
-import { asProblem, limitBody, problemResponse, routes } from "./http.ts";
+import { limitBody } from "./body-limit.ts";
+import { asProblem, problemResponse, routes } from "./http.ts";
 import { incidents } from "./incidents.ts";
 import { ingest } from "./ingest.ts";
 import { service } from "./service.ts";

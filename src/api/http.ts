@@ -1,6 +1,6 @@
 import { OpenAPIHono, type RouteConfig, z } from "@hono/zod-openapi";
-import type { Context, MiddlewareHandler } from "hono";
-import { bodyLimit } from "hono/body-limit";
+import type { Context } from "hono";
+
 import { HTTPException } from "hono/http-exception";
 import type { Env } from "../cluster/env.ts";
 import { errorText, log } from "../cluster/log.ts";
@@ -54,14 +54,6 @@ export function routes(): OpenAPIHono<AppEnv> {
     defaultHook: (result) => {
       if (!result.success) throw new Problem(explainIssues(result.error));
     },
-  });
-}
-
-export function limitBody(maxSize: number, what: string): MiddlewareHandler {
-  const size = maxSize >= 2 ** 20 ? `${maxSize / 2 ** 20} MiB` : `${maxSize / 2 ** 10} KiB`;
-  return bodyLimit({
-    maxSize,
-    onError: () => problemResponse(new Problem(`The body is too large: ${what} can have at most ${size}`, 413)),
   });
 }
 

@@ -7,7 +7,8 @@ import { LINK_LASTS_MS, signedPath } from "../hub/links.ts";
 import { incidentSchema } from "../incident/incident.ts";
 import { entrySchema } from "../incident/timeline.ts";
 import { apiTokenOf, GUARDED, requireToken } from "./auth.ts";
-import { json, limitBody, problems, routes } from "./http.ts";
+import { limitBody } from "./body-limit.ts";
+import { json, problems, routes } from "./http.ts";
 import { nextCursorOf, nextCursorSchema, pagingFields, pagingOf } from "./paging.ts";
 import { changeSchema, filterSchema, MAX_IMPORT_BYTES, personSchema, reasonSchema } from "./schemas.ts";
 

@@ -10,7 +10,8 @@ import { hmac, sameSignature } from "../hub/links.ts";
 import { clusterNameSchema } from "../incident/incident.ts";
 import { checked, Problem } from "../incident/problem.ts";
 import { MINUTE_MS } from "../incident/time.ts";
-import { type AppEnv, json, limitBody, problems, routes } from "./http.ts";
+import { limitBody } from "./body-limit.ts";
+import { type AppEnv, json, problems, routes } from "./http.ts";
 
 const MAX_REPORTED_NAMES = 20;
 

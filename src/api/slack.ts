@@ -8,7 +8,8 @@ import { MINUTE_MS } from "../incident/time.ts";
 import { counted } from "../incident/words.ts";
 import { listLines } from "../slack/content.ts";
 import { toMessage } from "../slack/message.ts";
-import { type AppEnv, limitBody, problems, routes } from "./http.ts";
+import { limitBody } from "./body-limit.ts";
+import { type AppEnv, problems, routes } from "./http.ts";
 
 const MAX_AGE_MS = 5 * MINUTE_MS;
 const MAX_BYTES = 256 * 1024;

@@ -6,7 +6,7 @@ const LOG_HEADING = "Last Helm logs:";
 const MAX_LOG_LINES = 200;
 const MAX_LOG_LINE_LENGTH = 1000;
 
-const UNREADY = /\b([A-Z]\w{1,40}) (is not (?:ready|bound|completed)|is failed|does not have [\w ]{1,40} address)/;
+const UNREADY = /\b([A-Z]\w{1,40}) (is not (?:ready|bound|completed)|is failed|does not have )/;
 
 export function splitHelmLog(message: string): { text: string; log: string } {
   const index = message.indexOf(LOG_HEADING);

@@ -22,7 +22,7 @@ export const SOURCE_SHAPES: Shape[] = [
   { cause: "source-unavailable", text: /rate limit|TOOMANYREQUESTS|dial (tcp|udp)/, read: readHost },
   {
     cause: "source-auth",
-    text: /authentication (required|failed)|authorization failed|(unable|failed) to authenticate|knownhosts: |known_hosts|[Uu]nauthorized|UNAUTHORIZED|DENIED|\bdenied: |\b403 Forbidden|(status|code):? 40[13]\b|[Aa]ccess ?[Dd]enied|[Pp]ermission denied \(publickey|[Ii]nvalid (username|credentials)|Bad credentials|InvalidAccessKeyId|Access Key Id|SignatureDoesNotMatch|(auth|get|authentication) secret|credential|auth(entication)? options|host key (mismatch|verification)|ssh: no key found|failed to login|[Cc]ould not read Username/,
+    text: /authentication (required|failed)|authorization failed|(unable|failed) to authenticate|knownhosts: |known_hosts|[Uu]nauthorized|UNAUTHORIZED|DENIED|\bdenied: |\b403 Forbidden|(status|code):? 40[13]\b|[Aa]ccess ?[Dd]enied|[Pp]ermission denied \(publickey|[Ii]nvalid (username|credentials)|Bad credentials|InvalidAccessKeyId|Access Key Id|SignatureDoesNotMatch|(auth|get|authentication) secret|(get|invalid|missing|no|wrong) credential|auth(entication)? options|host key (mismatch|verification)|ssh: no key found|failed to login|[Cc]ould not read Username/,
     read: ({ text }) => ({ refusedBy: hostIn(text) }),
   },
   { cause: "source-auth", reason: /^AuthenticationFailed$/ },

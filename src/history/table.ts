@@ -16,7 +16,7 @@ export interface DynamoSettings {
 /** The credentials are always given, so that the SDK never goes looking for any. */
 export function dynamoClient({ region, endpoint, credentials }: DynamoSettings): DynamoDBClient {
   const requestHandler = new FetchHttpHandler({ requestTimeout: REQUEST_TIMEOUT_MS });
-  return new DynamoDBClient({ region, endpoint, credentials, requestHandler, maxAttempts: 3, defaultsMode: "standard" });
+  return new DynamoDBClient({ region, endpoint, credentials, requestHandler, maxAttempts: 2, defaultsMode: "standard" });
 }
 
 /**

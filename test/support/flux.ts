@@ -17,7 +17,7 @@ export function goDuration(ms) {
 export function event(kind, path, severity, reason, message, metadata?) {
   const [name, namespace = "flux-system"] = path.split("/").reverse();
   return {
-    involvedObject: { kind, namespace, name, uid: `${kind}-${path}` },
+    involvedObject: { kind, namespace, name, uid: sha(kind + path).slice(-36) },
     severity,
     reason,
     message,

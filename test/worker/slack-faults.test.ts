@@ -1,0 +1,116 @@
+import { expect, test } from "vitest";
+import * as f from "../support/flux.ts";
+import { startWithSlack } from "../support/service.ts";
+
+const FAILS = ["1:00", f.timesOut("web", "a", f.MINUTE, "Deployment/apps/web")];
+const RECOVERS = ["20:00", f.passes("web", "a")];
+const marks = (messages) => messages.map(({ text }) => [...text][0]);
+const POST = "chat.postMessage";
+
+const ERRORS = [
+  "not_in_channel",
+  "channel_not_found",
+  "is_archived",
+  "invalid_auth",
+  "token_revoked",
+  "account_inactive",
+  "missing_scope",
+  "invalid_blocks",
+  "msg_blocks_too_long",
+  "msg_too_long",
+  "internal_error",
+];
+
+test.each([
+  ["429", [{ status: 429, retryAfter: 30 }]],
+  ["500, then 503", [{ status: 500 }, { status: 503 }]],
+  ["nothing", [{ hang: true }]],
+  ["by dropping the connection, having taken the message", [{ drop: true }]],
+  ["fatal_error, having taken the message", [{ error: "fatal_error", taken: true }]],
+  ["each documented error", ERRORS.map((error) => ({ error }))],
+])("when Slack answers %s, neither the post nor the reply is lost or doubled", async (_, faults) => {
+  const { service, slack } = await startWithSlack();
+  // Other people's messages push the lost one off the first page of the look-up.
+  const chatter = [1, 2, 3].map((index) => ({
+    channel: "C0DEFAULT",
+    ts: `${Math.floor(Date.now() / 1000)}.90000${index}`,
+    text: "-",
+  }));
+  slack.messages.push(...chatter);
+  slack.faults.push(...faults.map((fault) => ({ method: POST, ...fault })));
+  await service.play([FAILS, ["19:00"]]);
+  expect(marks(slack.messages)).toEqual(["-", "-", "-", "🔴"]);
+  slack.faults.push(...faults.filter(({ hang }) => !hang).map((fault) => ({ method: POST, ...fault })));
+  await service.play([RECOVERS, ["50:00"]]);
+  expect([marks(slack.posts), marks(slack.replies), slack.faults]).toEqual([["-", "-", "-", "🟢"], ["🟢"], []]);
+});
+
+test("Retry-After is kept to", async () => {
+  const { service, slack } = await startWithSlack();
+  slack.faults.push({ method: POST, status: 429, retryAfter: 120 });
+  await service.play([FAILS, ["3:29"]]);
+  expect(slack.posts).toEqual([]);
+  await service.advance("3:31");
+  expect(slack.posts).toHaveLength(1);
+});
+
+test("a lost post is found after a restart, and where the app may not look it is sent again", async () => {
+  const { service, slack } = await startWithSlack();
+  slack.faults.push({ method: POST, drop: true });
+  await service.play([FAILS, ["1:30"]]);
+  await service.restart();
+  await service.advance("5:00");
+  expect(slack.posts).toHaveLength(1);
+  slack.scopes = "chat:write";
+  slack.faults.push({ method: POST, status: 500 });
+  await service.play([["6:00", f.buildFails("other", "a")], ["9:00"]]);
+  expect(slack.posts).toHaveLength(2);
+});
+
+test("a message that was deleted is posted again", async () => {
+  const { service, slack } = await startWithSlack();
+  await service.play([FAILS, ["2:00"]]);
+  slack.messages.length = 0;
+  await service.play([["5:00", f.timesOut("web", "a", f.MINUTE + 1, "Deployment/apps/web")], ["7:00"]]);
+  expect(slack.messages).toMatchObject([{ text: expect.stringContaining("timed out twice") }]);
+  slack.messages.length = 0;
+  await service.play([RECOVERS, ["22:00"]]);
+  expect(marks(slack.messages)).toEqual(["🟢"]);
+});
+
+test.each(["cant_update_message", "edit_window_closed"])("after %s the thread still hears of the recovery", async (error) => {
+  const { service, slack } = await startWithSlack();
+  slack.faults.push({ method: "chat.update", error });
+  await service.play([FAILS, ["5:00", f.timesOut("web", "a", f.MINUTE + 1, "Deployment/apps/web")], RECOVERS, ["25:00"]]);
+  expect([marks(slack.posts), marks(slack.replies)]).toEqual([["🔴"], ["🟢"]]);
+});
+
+test("a day's outage ends in the present truth, not a backlog", async () => {
+  const { service, slack } = await startWithSlack({ policy: { silentAfter: "10d" } });
+  slack.down = true;
+  await service.play([FAILS, ["2:00", f.upgradeFails("apps/lasting", "template: broken")], RECOVERS, ["1440:00"]]);
+  slack.down = false;
+  await service.advance("1445:00");
+  expect(slack.messages).toMatchObject([{ text: expect.stringContaining("lasting fails in Helm") }]);
+});
+
+test("the digest is posted once, at its hour in its zone, across a restart and an outage", async () => {
+  const policy = { timeZone: "Asia/Tokyo", digest: { day: "tuesday", hour: 8 }, silentAfter: "100d" };
+  const { service, slack } = await startWithSlack({ policy, start: Date.parse("2026-01-07T00:00:00Z") });
+  const due = Date.parse("2026-01-13T08:00:00+09:00");
+  const digests = () => slack.posts.filter(({ text }) => text.startsWith("📊")).map(({ text }) => text);
+  await service.play([["1:00", FAILS[1]], ["20:00", RECOVERS[1]], [due - 1000]]);
+  expect(digests()).toEqual([]);
+  slack.faults.push({ method: POST, status: 503 }, { method: POST, drop: true });
+  await service.advance(due + 5000);
+  await service.restart();
+  await service.incidents();
+  await service.advance(due + 6 * 24 * f.HOUR);
+  expect(digests()).toEqual([
+    expect.stringMatching(
+      /^📊 2026-W02: 1 incident cost 20 min.*\n1\. Deployment apps\/web \(prod\): 20 min blocked, 1 episode, 1 flake, new/,
+    ),
+  ]);
+  await service.advance(due + 8 * 24 * f.HOUR);
+  expect(digests()[1]).toBe("📊 2026-W03 was quiet: nothing held your deploys up.");
+});
