@@ -19,8 +19,8 @@ export class SqlRows implements Rows {
   }
 
   get(bucket: string, key: string): string | undefined {
-    return this.#sql.exec<{ value: string }>("SELECT value FROM rows WHERE bucket = ? AND key = ?", bucket, key).toArray()[0]
-      ?.value;
+    const [row] = this.#sql.exec("SELECT value FROM rows WHERE bucket = ? AND key = ?", bucket, key).raw<[string]>();
+ return row?.[0];
   }
 
   put(bucket: string, key: string, value: string): void {

@@ -3,6 +3,7 @@ import { FORMAT } from "../incident/incident.ts";
 import { Problem } from "../incident/problem.ts";
 import type { Rows } from "../incident/rows.ts";
 import { backoffMs } from "../incident/time.ts";
+import { BufferedRows } from "./buffered-rows.ts";
 import type { Env } from "./env.ts";
 import { errorText, log } from "./log.ts";
 import type { Reply } from "./remote.ts";
@@ -51,14 +52,16 @@ export abstract class TimedObject extends DurableObject<Env> {
 
   /** Made on first use, so that a bad setting fails a call and not the constructor. */
   protected service(): Service {
+    if (this.#service) return this.#service;
     const { storage } = this.ctx;
-    this.#service ??= this.createService({
+    const rows = new BufferedRows(new SqlRows(storage.sql), (work) => storage.transactionSync(work));
+    this.#service = this.createService({
       env: this.env,
       sql: storage.sql,
-      rows: new SqlRows(storage.sql),
+      rows,
       now: () => this.now(),
       wake: (at) => this.#wake(at),
-      atomically: (work) => storage.transactionSync(work),
+      atomically: (work) => rows.atomically(work),
     });
     return this.#service;
   }

@@ -37,8 +37,8 @@ export class Engine {
     work(ledger);
     concludeStep(ledger);
     ledger.flush();
-    const { sweepAt, auditAt, silenceAt } = ledger.state;
-    return { wakeAt: earliest(sweepAt, auditAt, silenceAt), changed: ledger.set("outbox").keys(1).length > 0 };
+    const { sweepAt, auditAt, silenceAt, unpublished = false } = ledger.state;
+    return { wakeAt: earliest(sweepAt, auditAt, silenceAt), changed: unpublished };
   }
 
   ingest(input: Input, now: number): Outlook {
@@ -85,7 +85,8 @@ export class Engine {
       for (const { id, version } of changes.map(({ incident }) => incident)) {
         ledger.delivered.put(id, version);
         if (ledger.incidents.get(id)?.version === version) ledger.set("outbox").delete(id);
-      }
+}
+ ledger.state.unpublished = ledger.set("outbox").keys(1).length > 0 || undefined;
     });
   }
 

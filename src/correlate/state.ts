@@ -215,7 +215,11 @@ export interface ClusterState {
   sweepAt?: number;
   auditAt?: number;
   silenceAt?: number;
-  /** The next sweep also looks at the waiters that are placed. */
+  /** No sweep comes before this receipt time. */
+ restUntil?: number;
+ /** The outbox is not empty. */
+ unpublished?: boolean;
+/** The next sweep also looks at the waiters that are placed. */
   sweepAll?: boolean;
   silenceId?: string;
 }

@@ -9,8 +9,12 @@ import { hold, memberOf, noteBlocking, retract } from "./members.ts";
 import { relinkObjects } from "./recover.ts";
 import type { FluxObject, IncidentState, Member } from "./state.ts";
 import { tellOfChanges } from "./story.ts";
-import { openStuck, reviseWaitRoots, type Unexplained, type Waiter } from "./stuck.ts";
+import { openStuck, reviseWaitRoots, stuckNoSoonerThan, type Unexplained, type Waiter } from "./stuck.ts";
 import { tell } from "./timeline.ts";
+
+/** A sweep holds ingest up, so a large one is followed by a rest in proportion. */
+const LARGE_SWEEP = 1000;
+const REST_MS_PER_WAITER = 0.5;
 
 /** One look at who waits for what. */
 interface Sweep {
@@ -145,11 +149,17 @@ function tellOfWaiters({ ledger, joined }: Sweep): void {
 /** Gives each waiter to the incident that holds it, and opens one for a wait that has lasted too long. */
 export function sweepWaiters(ledger: Ledger): void {
   const { state } = ledger;
+  // With no incident open, nothing can be decided before a wait may be stuck.
+  if (ledger.now < stuckNoSoonerThan(ledger) && ledger.set("open").keys(1).length === 0) {
+    state.sweepAt = ledger.set("pending").keys(1).length + ledger.set("placed").keys(1).length > 0 ? stuckNoSoonerThan(ledger) : undefined;
+    return;
+  }
   const sweep: Sweep = { ledger, joined: new Map(), undecided: new Map() };
   placeRunners(sweep);
   const keys = [...ledger.set("pending").keys(), ...(state.sweepAll ? ledger.set("placed").keys() : [])];
   state.sweepAll = undefined;
   state.sweepAt = undefined;
+ state.restUntil = keys.length > LARGE_SWEEP ? ledger.now + Math.ceil(keys.length * REST_MS_PER_WAITER) : undefined;
   const waiters = ledger.objects
     .all(keys)
     .filter((object): object is Waiter => Boolean(object.wait) && !object.failure && !object.run);

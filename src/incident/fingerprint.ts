@@ -1,6 +1,7 @@
-import { createHash } from "node:crypto";
+import murmur from "imurmurhash";
 
-/** A short, stable name for a value, to tell whether it was seen before. */
+/** A short, stable name for a value, to tell whether it was seen before. It guards no secret, and is made for every event. */
 export function fingerprint(value: unknown): string {
-  return createHash("sha1").update(JSON.stringify(value)).digest("hex").slice(0, 12);
+  const text = JSON.stringify(value);
+  return [1, 2].map((seed) => murmur(text, seed).result().toString(16).padStart(8, "0").slice(2)).join("");
 }

@@ -103,8 +103,9 @@ export function Episodes({ incident: { episodes }, zone }: { incident: Incident;
   );
 }
 
-export function Bars({ now, before, most }: { now: number; before: number; most: number }): JSX.Element {
-  const share = (value: number): string => `${value > 0 ? Math.max(0.5, (value / most) * 100).toFixed(2) : 0}%`;
+export function Bars({ now, before, most }: { now: number; before: number; most: number }): JSX.Element | null {
+ if (now + before === 0) return null;
+ const share = (value: number): string => `${value > 0 ? Math.max(0.5, (value / most) * 100).toFixed(2) : 0}%`;
   return (
     <svg class="bars" width="100%" height="20" aria-hidden="true">
       <rect class="fault" width={share(now)} height="12" rx="3" />

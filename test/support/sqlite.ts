@@ -8,7 +8,8 @@ export function sqlRows() {
   const exec = (query, ...values) => {
     if (!statements.has(query)) statements.set(query, database.prepare(query));
     const rows = statements.get(query).all(...values);
-    return { toArray: () => rows, raw: () => rows.map((row) => Object.values(row)) };
+    return { raw: () => rows.map((row) => Object.values(row)) };
   };
-  return { rows: new SqlRows({ exec }), dump: () => JSON.stringify(database.prepare("SELECT * FROM rows").all()) };
+  const reopen = () => new SqlRows({ exec });
+  return { rows: reopen(), reopen, dump: () => JSON.stringify(database.prepare("SELECT * FROM rows").all()) };
 }

@@ -1,0 +1,15 @@
+// Runs every benchmark, or those that are named. It fails if a figure misses its target. All traffic is on loopback.
+import { cpus } from "node:os";
+import { cascades } from "./cascade.js";
+import { day } from "./day.js";
+import { fleet } from "./fleet.js";
+import { ingest, messages } from "./ingest.js";
+import { history, snapshots } from "./reads.js";
+
+const BENCHMARKS = { ingest, messages, snapshots, cascades, fleet, history, day };
+const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
+const unknown = names.find((name) => !BENCHMARKS[name]);
+if (unknown) throw new Error(`There is no benchmark ${unknown}. There are: ${Object.keys(BENCHMARKS).join(", ")}`);
+
+console.log(`${cpus().length} cores, ${cpus()[0].model}, Node ${process.versions.node}`);
+for (const name of names) await BENCHMARKS[name]();

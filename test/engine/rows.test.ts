@@ -1,0 +1,50 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { BufferedRows } from "../../src/cluster/buffered-rows.ts";
+import { Engine } from "../../src/correlate/engine.ts";
+import { MapRows } from "../../src/incident/rows.ts";
+import * as f from "../support/flux.ts";
+import { sqlRows } from "../support/sqlite.ts";
+import { policy } from "../support/timetable.ts";
+
+const BUCKETS = ["cluster", "objects"];
+
+test("buffered SQL rows read as a Map does, and a step that throws leaves nothing behind", () => {
+  const call = fc.record({ method: fc.constantFrom("get", "put", "delete", "list"), bucket: fc.constantFrom(...BUCKETS), key: fc.constantFrom(..."abcde"), limit: fc.option(fc.integer({ min: 1, max: 3 }), { nil: undefined }) });
+  const make = (rows, { method, bucket, key, limit }) => (method === "list" ? rows.list(bucket, limit) : rows[method](bucket, key, `${key}${limit}`));
+  const steps = fc.array(fc.record({ calls: fc.array(call), fails: fc.boolean() }));
+  const agrees = fc.property(steps, (all) => {
+    const rows = new BufferedRows(sqlRows().rows, (work) => work());
+    const kept = [];
+    for (const { calls, fails } of [...all, { calls: BUCKETS.map((bucket) => ({ method: "list", bucket })) }]) {
+      const model = new MapRows();
+      for (const each of kept) make(model, each);
+      const step = () =>
+        rows.atomically(() => {
+          for (const each of calls) expect(make(rows, each)).toEqual(make(model, each));
+          if (fails) throw new Error("The step fails");
+          kept.push(...calls);
+        });
+      if (fails) expect(step).toThrow("The step fails");
+      else step();
+    }
+  });
+  fc.assert(agrees, { seed: 20260105 });
+});
+
+test.each([10, 1000])("among %i objects, a routine success writes one row and reads two", (count) => {
+  const calls = [];
+  const rows = new Proxy(new MapRows(), { get: (target, method) => (...args) => calls.push(method) && target[method](...args) });
+  const engine = new Engine({ rows, cluster: "prod", settings: policy() });
+  const beat = (index, at) => engine.ingest({ type: "event", event: f.stamped(f.heartbeat(`app-${index}`, "a"), at) }, at);
+  for (let index = 0; index < count; index++) beat(index, f.START);
+  calls.length = 0;
+  beat(0, f.START + 10 * f.MINUTE);
+  expect(calls).toEqual(["get", "get", "put"]);
+});
+
+test("data of a later format is refused, and not overwritten", () => {
+  const { rows, reopen } = sqlRows();
+  rows.put("store", "format", "2");
+  expect(reopen).toThrow("The stored data has format 2");
+});
