@@ -8,7 +8,8 @@ const AGENT = "DaemonSet/security/agent";
 /** Each dependent reconciles, waits behind a gate that times out, and moves on after the fix. */
 function* cascade(dependents, startAt) {
   const all = function* (minute, make) {
-    for (let index = 0; index < dependents; index++) yield f.stamped(make(`team-${index % 200}/app-${index}`), startAt + minute * f.MINUTE);
+    for (let index = 0; index < dependents; index++)
+      yield f.stamped(make(`team-${index % 200}/app-${index}`), startAt + minute * f.MINUTE);
   };
   const at = (minute, event) => f.stamped(event, startAt + minute * f.MINUTE);
   yield* all(0, (name) => f.heartbeat(name, "a"));
@@ -31,7 +32,8 @@ function replayed(dependents, atPeak) {
     if (event.message.startsWith("Health check passed")) atPeak?.();
   }
   const { slack, incidents } = replayer.finish();
-  if (slack.filter(({ method }) => method === "post").length !== 1 || incidents[0].affectedCount !== dependents + 1) throw new Error("The cascade was not one post");
+  if (slack.filter(({ method }) => method === "post").length !== 1 || incidents[0].affectedCount !== dependents + 1)
+    throw new Error("The cascade was not one post");
 }
 
 async function served(dependents) {
@@ -51,13 +53,21 @@ export async function cascades() {
   const times = { 2000: [], 20000: [] };
   for (let round = 0; round < 5; round++) for (const size of [2000, 20_000]) times[size].push(await timed(() => replayed(size)));
   const [small, large] = [median(times[2000]), median(times[20000])];
-  report("Cascades of 2,000 and 20,000 in replay, one post each", `${whole(small)} ms and ${whole(large)} ms, ${(large / small).toFixed(1)} times`, large / small <= 12);
+  report(
+    "Cascades of 2,000 and 20,000 in replay, one post each",
+    `${whole(small)} ms and ${whole(large)} ms, ${(large / small).toFixed(1)} times`,
+    large / small <= 12,
+  );
   const before = heapMb();
   replayed(20_000, () => {
     const mb = heapMb() - before;
     report("The engine's state with 20,000 held", `${whole(mb)} MB of heap`, mb < 64);
   });
   const [few, many] = [await served(2000), await served(20_000)];
-  report("The same through the Worker, one post each", `${whole(few.ms)} ms and ${whole(many.ms)} ms, ${(many.ms / few.ms).toFixed(1)} times`, few.whole && many.whole && many.ms / few.ms <= 12);
+  report(
+    "The same through the Worker, one post each",
+    `${whole(few.ms)} ms and ${whole(many.ms)} ms, ${(many.ms / few.ms).toFixed(1)} times`,
+    few.whole && many.whole && many.ms / few.ms <= 12,
+  );
   report("Their p99 answer with 32 senders", `${whole(few.p99)} ms and ${whole(many.p99)} ms`, Math.max(few.p99, many.p99) < 100);
 }

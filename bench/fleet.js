@@ -7,7 +7,8 @@ const CLUSTERS = Array.from({ length: 200 }, (_, index) => `edge-${index}`);
 export async function fleet() {
   await using holdup = await start("src/worker.ts", { settle: "10s" });
   const { slack } = holdup;
-  const fromAll = (make) => CLUSTERS.map((cluster, index) => signed(f.stamped(make(index % 2 ? "shared" : `own-${index}`), Date.now()), cluster));
+  const fromAll = (make) =>
+    CLUSTERS.map((cluster, index) => signed(f.stamped(make(index % 2 ? "shared" : `own-${index}`), Date.now()), cluster));
   const count = async (status) => {
     let found = 0;
     for (let cursor = ""; cursor !== null; ) {
@@ -19,9 +20,19 @@ export async function fleet() {
   };
   const beats = Array.from({ length: 20 }, (_, app) => fromAll(() => f.heartbeat(`app-${app}`, "a"))).flat();
   const { perSecond } = await load(holdup.url, [...beats, ...fromAll((name) => f.buildFails(name, "b"))], CLUSTERS.length);
-  await until(async () => (await count("open")) === 200 && slack.posts.some(({ text }) => text.includes("opened together")), "the posts");
-  await load(holdup.url, fromAll((name) => f.heartbeat(name, "c")), CLUSTERS.length);
-  await until(async () => (await count("resolved")) === 200 && slack.posts.every(({ text }) => !text.startsWith("🔴")), "the recoveries");
+  await until(
+    async () => (await count("open")) === 200 && slack.posts.some(({ text }) => text.includes("opened together")),
+    "the posts",
+  );
+  await load(
+    holdup.url,
+    fromAll((name) => f.heartbeat(name, "c")),
+    CLUSTERS.length,
+  );
+  await until(
+    async () => (await count("resolved")) === 200 && slack.posts.every(({ text }) => !text.startsWith("🔴")),
+    "the recoveries",
+  );
   const figure = `${whole(perSecond)} events/s, 200 incidents opened and resolved, ${slack.posts.length} posts, ${slack.violations.length} calls past Slack's limits`;
   report("200 clusters at once", figure, slack.violations.length === 0);
 }

@@ -46,7 +46,11 @@ export const scratch = () => mkdtempSync(join(SCRATCH, "run-"));
 /** A request that is signed beforehand, so that signing is not measured. */
 export function signed(value, cluster = "prod", route = "events") {
   const body = JSON.stringify(value);
-  return { path: `/v1/clusters/${cluster}/${route}`, body, headers: { "x-signature": `sha256=${createHmac("sha256", KEY).update(body).digest("hex")}` } };
+  return {
+    path: `/v1/clusters/${cluster}/${route}`,
+    body,
+    headers: { "x-signature": `sha256=${createHmac("sha256", KEY).update(body).digest("hex")}` },
+  };
 }
 
 const agent = new Agent({ keepAlive: true });
@@ -77,10 +81,28 @@ export async function start(entry = "src/worker.ts", policy = {}) {
   const slack = new SlackServer();
   if (entry === "src/worker.ts") slack.now = Date.now;
   await once(slack.server.listen(0, "127.0.0.1"), "listening");
-  const variables = { HOLDUP_INGEST_KEY: KEY, HOLDUP_API_TOKEN: KEY, HOLDUP_CONFIG: JSON.stringify(policy), SLACK_BOT_TOKEN: TOKEN, SLACK_CHANNEL: CHANNEL, SLACK_API_URL: `http://127.0.0.1:${slack.server.address().port}` };
-  const { url, stop } = await startRuntime({ script, host: "127.0.0.1", port: 0, data, variables, onLog: (line) => /^{"decision":"[\w-]+-failed"/.test(line) && console.error(line) });
+  const variables = {
+    HOLDUP_INGEST_KEY: KEY,
+    HOLDUP_API_TOKEN: KEY,
+    HOLDUP_CONFIG: JSON.stringify(policy),
+    SLACK_BOT_TOKEN: TOKEN,
+    SLACK_CHANNEL: CHANNEL,
+    SLACK_API_URL: `http://127.0.0.1:${slack.server.address().port}`,
+  };
+  const { url, stop } = await startRuntime({
+    script,
+    host: "127.0.0.1",
+    port: 0,
+    data,
+    variables,
+    onLog: (line) => /^{"decision":"[\w-]+-failed"/.test(line) && console.error(line),
+  });
   const call = async (path, body) => {
-    const response = await fetch(url + path, { method: body ? "POST" : "GET", headers: { authorization: `Bearer ${KEY}`, "content-type": "application/json" }, body: body && JSON.stringify(body) });
+    const response = await fetch(url + path, {
+      method: body ? "POST" : "GET",
+      headers: { authorization: `Bearer ${KEY}`, "content-type": "application/json" },
+      body: body && JSON.stringify(body),
+    });
     if (!response.ok) throw new Error(`${path}: ${await response.text()}`);
     return response.status === 204 ? undefined : response.json();
   };

@@ -66,4 +66,4 @@ export default new Hono<AppEnv>()
     await advance(c.env, (await c.req.json<{ to?: number }>()).to);
     return c.body(null, 204);
   })
-  .route("/", worker);
+  .notFound((c) => worker.fetch(c.req.raw, c.env, c.executionCtx));

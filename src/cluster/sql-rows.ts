@@ -20,7 +20,7 @@ export class SqlRows implements Rows {
 
   get(bucket: string, key: string): string | undefined {
     const [row] = this.#sql.exec("SELECT value FROM rows WHERE bucket = ? AND key = ?", bucket, key).raw<[string]>();
- return row?.[0];
+    return row?.[0];
   }
 
   put(bucket: string, key: string, value: string): void {

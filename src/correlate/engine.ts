@@ -85,8 +85,8 @@ export class Engine {
       for (const { id, version } of changes.map(({ incident }) => incident)) {
         ledger.delivered.put(id, version);
         if (ledger.incidents.get(id)?.version === version) ledger.set("outbox").delete(id);
-}
- ledger.state.unpublished = ledger.set("outbox").keys(1).length > 0 || undefined;
+      }
+      ledger.state.unpublished = ledger.set("outbox").keys(1).length > 0 || undefined;
     });
   }
 

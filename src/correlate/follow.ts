@@ -39,7 +39,8 @@ export function startWalk(ledger: Ledger, from: Ref, clearedAt: number): Walk {
 }
 
 /** Names under which a failing object is found by those that cannot know its key. */
-export function claimsOf({ ref, failure }: FluxObject): string[] {
+export function claimsOf({ ref, failure, owner }: FluxObject): string[] {
+  if (isRelease(ref)) return [owner ? `owner:${refKey(owner)}` : `namesake:${ref.name}`];
   if (ref.kind === "HelmChart") return [`chart:${ref.name}`];
   const refused =
     failure?.fault.refusedBy && ref.kind === "HelmRepository" ? [`refused:${ref.namespace}/${failure.fault.refusedBy}`] : [];

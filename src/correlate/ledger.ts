@@ -148,7 +148,7 @@ export class Ledger {
   /** A timer only ever moves earlier here. It is set anew when it fires. */
   wake(timer: "sweepAt" | "auditAt" | "silenceAt", at: number | undefined): void {
     const floor = timer === "sweepAt" ? (this.state.restUntil ?? 0) : 0;
- this.state[timer] = earliest(this.state[timer], at && Math.max(at, floor));
+    this.state[timer] = earliest(this.state[timer], at && Math.max(at, floor));
   }
 
   /** How long a wave of reconciliations can pause between two levels of dependents. */
@@ -175,7 +175,7 @@ export class Ledger {
       incident.version++;
       incident.updatedAt = this.now;
       this.set("outbox").put(incident.id, 1);
- this.state.unpublished = true;
+      this.state.unpublished = true;
     });
     this.#states.flush();
   }

@@ -6,8 +6,9 @@ import { isKustomization, isRelease, refLabel } from "../incident/ref.ts";
 import { MINUTE_MS, SECOND_MS } from "../incident/time.ts";
 import { noteChanges, noteCommit } from "./changes.ts";
 import { detailOf, fail } from "./fail.ts";
+import { cameAfter } from "./fixes.ts";
 import type { Ledger } from "./ledger.ts";
-import { recover, remove } from "./recover.ts";
+import { recover, recoverAwaited, remove } from "./recover.ts";
 import { hear } from "./silence.ts";
 import type { FluxObject, Order } from "./state.ts";
 import { tell } from "./timeline.ts";
@@ -67,7 +68,8 @@ function succeed(
   object.ok = { at, runAt: Math.round(Math.min(at - (runMs ?? 0), ok?.at === at ? ok.runAt : at)), revision };
   recover(ledger, object, at, revision);
   finishRun(ledger, object, order);
-  if (run || isRelease(object.ref)) noteProgress(ledger, at, run?.since);
+  const awaited = isRelease(object.ref) && (!object.owner || ledger.find(object.owner)?.run);
+  if (run || awaited) noteProgress(ledger, at, run?.since, !awaited);
 }
 
 /** What an event tells whether or not it is late. */
@@ -114,6 +116,11 @@ function decide(ledger: Ledger, object: FluxObject, reading: Reading, order: Ord
   }
   if (late) return;
   if (isKustomization(object.ref)) object.revision = revision ?? object.revision;
+  if (reading.type === "passed") recoverAwaited(ledger, object, at);
+  // Each retry of a release whose tests fail begins with an upgrade that succeeds.
+  const { failure } = object;
+  if (reading.type === "succeeded" && !reading.tested && failure?.fault.inTest && !cameAfter(object.reconfigured, failure))
+    return;
   switch (reading.type) {
     case "failed":
       object.decided = order;

@@ -50,12 +50,19 @@ function noteState(ledger: Ledger, object: FluxObject, { state, version, revisio
     if (run || failure || wait || !object.ok) object.ok = { at, runAt: object.ok?.runAt ?? 0, revision };
     recover(ledger, object, at, revision);
     finishRun(ledger, object, { at: Math.max(at, object.lastAt ?? at), version });
-    if (run) noteProgress(ledger, at, run.since);
+    if (run) noteProgress(ledger, at, run.since, true);
   }
   // An event is sent a moment before the status that it tells of is written.
   if (state.type === "ready" || state.type === "undecided" || at < (object.lastAt ?? 0) + 2 * SECOND_MS) return;
   const since = Math.min(at, Math.max(state.since ?? at, object.decided?.at ?? 0, object.wait?.last.at ?? 0));
   const order = { at: since, version: object.version ?? 0 };
+  // Dependencies and health are looked at only once the artifact is there.
+  if (
+    state.type !== "failed" &&
+    object.failure?.fault.blockers.every(isFluxObject) &&
+    object.failure.fault.cause === "artifact-unavailable"
+  )
+    recover(ledger, object, at);
   if (state.type === "waiting" && !object.wait) {
     finishRun(ledger, object, order);
     startWait(ledger, object, order, revision, state.on);

@@ -4,6 +4,7 @@ import { cameAfter, wasFixed } from "./fixes.ts";
 import { chartOf } from "./follow.ts";
 import type { Ledger } from "./ledger.ts";
 import { leave, relink, setWatches, watchersOf } from "./link.ts";
+import { memberOf } from "./members.ts";
 import type { Failure, FluxObject, IncidentState, Link } from "./state.ts";
 import { tell } from "./timeline.ts";
 import { lookupsTable } from "./trace.ts";
@@ -66,8 +67,8 @@ function recoverChecked(ledger: Ledger, links: Link[], at: number, loosened: boo
 /** Deploys flow again because the check was changed, and not the workload. */
 function doubtRecovery(ledger: Ledger, { finding, episode }: IncidentState): void {
   if (!WORKLOAD_CAUSES.has(finding.cause)) return;
-  const sick = ledger.workloads.get(refKey(finding.root))?.sick;
-  episode.stillFailing = ledger.hasSnapshots && sick ? "certain" : "likely";
+  const unready = ledger.workloads.get(refKey(finding.root));
+  if (!ledger.hasSnapshots || unready) episode.stillFailing = ledger.hasSnapshots && unready?.sick ? "certain" : "likely";
 }
 
 /** The object is healthy as of `at`. */
@@ -83,6 +84,16 @@ export function recover(ledger: Ledger, object: FluxObject, at: number, revision
   });
   recoverChecked(ledger, failsIn, at, loosened);
   if (isKustomization(ref) || isRelease(ref)) noteProgress(ledger, at, 0);
+}
+
+/** A release that was mended and needs no upgrade says nothing, so the passing of a check that it had held is all there is to see. */
+export function recoverAwaited(ledger: Ledger, runner: FluxObject, at: number): void {
+  const members = ledger.incidents.all(runner.heldBy ?? []).map((incident) => memberOf(ledger, incident, refKey(runner.ref)));
+  for (const release of ledger.objects.all(members.flatMap((member) => (member?.checking && member.via) || []))) {
+    const { failure, reconfigured, ref } = release;
+    const mended = failure && isRelease(ref) && !failure.fault.inCheck && (reconfigured?.at ?? 0) > failure.lastAt;
+    if (mended) recover(ledger, release, at);
+  }
 }
 
 /** Links objects again. One that now fails in another way has recovered from the old. */

@@ -205,8 +205,9 @@ export interface ClusterState {
   /** Commits and passed checks that came before any heartbeat. */
   missedHeartbeats?: number;
   snapshot?: { observedAt: number; receivedAt: number };
-  /** When a waiter last moved on or a blocker recovered; and the same for those that had been stuck. */
+  /** When anything last finished; when a waiter last moved on or a blocker recovered; and the same for those that had been stuck. */
   progressAt?: number;
+  movedAt?: number;
   releaseAt?: number;
   commitAt?: number;
   /** Receipt times: of the last news of waiting, of the end of a silence, and of the three timers. */
@@ -216,10 +217,10 @@ export interface ClusterState {
   auditAt?: number;
   silenceAt?: number;
   /** No sweep comes before this receipt time. */
- restUntil?: number;
- /** The outbox is not empty. */
- unpublished?: boolean;
-/** The next sweep also looks at the waiters that are placed. */
+  restUntil?: number;
+  /** The outbox is not empty. */
+  unpublished?: boolean;
+  /** The next sweep also looks at the waiters that are placed. */
   sweepAll?: boolean;
   silenceId?: string;
 }

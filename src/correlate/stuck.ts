@@ -105,16 +105,21 @@ function openWait(ledger: Ledger, waiters: Waiter[], named: End | undefined): In
 }
 
 /** Events that arrive in a burst, long after they were sent, get a moment to be followed by their outcome. */
-export function stuckNoSoonerThan({ state, settings }: Ledger): number {
-  return Math.max((state.progressAt ?? 0) + settings.stuckAfter, (state.stirredAt ?? 0) + Math.max(settings.settle / 2, 2000));
+export function stuckNoSoonerThan({ state, settings, quietMs }: Ledger): number {
+  return Math.max(
+    (state.movedAt ?? 0) + settings.stuckAfter,
+    (state.progressAt ?? 0) + Math.min(quietMs, settings.stuckAfter),
+    (state.stirredAt ?? 0) + Math.max(settings.settle / 2, 2000),
+  );
 }
 
 /** Speaks before Flux does. Gives the incidents that it opened for waits with no suspect, each with its waiters. */
 export function openStuck(ledger: Ledger, unexplained: Unexplained[], due: Due): Map<IncidentState, Waiter[]> {
   const opened = new Map<IncidentState, Waiter[]>();
   if (!ledger.seesProgress) return opened;
-  const { progressAt = 0 } = ledger.state;
-  const lasted = (since: number, allowedMs: number): boolean => due(Math.max(Math.max(since, progressAt) + allowedMs, stuckNoSoonerThan(ledger)));
+  const { movedAt = 0 } = ledger.state;
+  const lasted = (since: number, allowedMs: number): boolean =>
+    due(Math.max(Math.max(since, movedAt) + allowedMs, stuckNoSoonerThan(ledger)));
 
   const leads = new Map<FluxObject, Lead>();
   const waitedSince = new Map<FluxObject, number>();

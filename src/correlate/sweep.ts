@@ -151,7 +151,8 @@ export function sweepWaiters(ledger: Ledger): void {
   const { state } = ledger;
   // With no incident open, nothing can be decided before a wait may be stuck.
   if (ledger.now < stuckNoSoonerThan(ledger) && ledger.set("open").keys(1).length === 0) {
-    state.sweepAt = ledger.set("pending").keys(1).length + ledger.set("placed").keys(1).length > 0 ? stuckNoSoonerThan(ledger) : undefined;
+    state.sweepAt =
+      ledger.set("pending").keys(1).length + ledger.set("placed").keys(1).length > 0 ? stuckNoSoonerThan(ledger) : undefined;
     return;
   }
   const sweep: Sweep = { ledger, joined: new Map(), undecided: new Map() };
@@ -159,7 +160,7 @@ export function sweepWaiters(ledger: Ledger): void {
   const keys = [...ledger.set("pending").keys(), ...(state.sweepAll ? ledger.set("placed").keys() : [])];
   state.sweepAll = undefined;
   state.sweepAt = undefined;
- state.restUntil = keys.length > LARGE_SWEEP ? ledger.now + Math.ceil(keys.length * REST_MS_PER_WAITER) : undefined;
+  state.restUntil = keys.length > LARGE_SWEEP ? ledger.now + Math.ceil(keys.length * REST_MS_PER_WAITER) : undefined;
   const waiters = ledger.objects
     .all(keys)
     .filter((object): object is Waiter => Boolean(object.wait) && !object.failure && !object.run);

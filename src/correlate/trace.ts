@@ -73,6 +73,17 @@ function joinReleases(walk: Walk, object: FluxObject, blockers: Blocker[]): bool
   return found.length > 0;
 }
 
+/** A check that times out and names nothing was probably waiting for its Kustomization's failing release. */
+function joinOwnRelease(walk: Walk, { ref }: FluxObject): boolean {
+  const claims = isKustomization(ref) ? [`owner:${refKey(ref)}`, `namesake:${ref.name}`] : [];
+  for (const claim of claims) {
+    walk.visited.add(claim);
+    const via = claimsTable(walk.ledger).get(claim);
+    for (const { id } of walk.ledger.objects.get(via)?.failsIn ?? []) walk.joins.push({ id, via, guess: true, inferred: true });
+  }
+  return walk.joins.length > 0;
+}
+
 /** An object that fails only on waiters is held by whatever holds them. Gives a guess only where nothing can. */
 function throughWaiters(walk: Walk, object: FluxObject, failure: Failure, fresh: boolean): End | undefined {
   const { ledger, waiters } = walk;
@@ -129,6 +140,8 @@ function findEnd(walk: Walk, object: FluxObject, failure: Failure, fresh: boolea
   if (links.length === 0)
     guesses.push(...[followSuspects(walk, object.ref, fault.suspects ?? [])].filter((end) => end !== undefined));
   if (walk.joins.length > 0) return undefined;
+
+  if (fault.inCheck && fault.blockers.length + guesses.length === 0 && joinOwnRelease(walk, object)) return undefined;
 
   const silent = silentWaiters(ledger, object, links);
   walk.waiters.push(...silent);

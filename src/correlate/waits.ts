@@ -22,11 +22,16 @@ function stir(ledger: Ledger, sweepAt: number): void {
   ledger.wake("auditAt", ledger.now + 15 * MINUTE_MS);
 }
 
-/** A waiter has moved on, or a blocker has recovered. `stuckSince` is when it began to wait or to block. */
-export function noteProgress(ledger: Ledger, at: number, stuckSince: number = at): void {
+/**
+ * A waiter has moved on, or a blocker has recovered. `stuckSince` is when it began to wait or to block. A short run that
+ * has finished may have blocked nobody, so it is `minor`: those that did wait for it soon move on themselves.
+ */
+export function noteProgress(ledger: Ledger, at: number, stuckSince: number = at, minor = false): void {
   const { state, quietMs } = ledger;
   state.progressAt = Math.max(state.progressAt ?? at, at);
-  if (at - stuckSince >= 3 * quietMs) state.releaseAt = Math.max(state.releaseAt ?? at, at);
+  const released = at - stuckSince >= 3 * quietMs;
+  if (released) state.releaseAt = Math.max(state.releaseAt ?? at, at);
+  if (released || !minor) state.movedAt = Math.max(state.movedAt ?? at, at);
   stir(ledger, at + quietMs);
 }
 

@@ -70,7 +70,7 @@ export const APPLY_SHAPES: Shape[] = [
     text: /failed to parse the CEL expression|failed to create custom status evaluator/,
     read: readCelSyntax,
   },
-  { cause: "helm-failed", text: /^(reconciliation failed: )?Helm test failed/ },
+  { cause: "helm-failed", text: /^(reconciliation failed: )?Helm test failed/, read: () => ({ inTest: true }) },
   {
     cause: "workload-not-ready",
     text: /timeout waiting for:? \[|stalled resources: \[|Health check (timed out|failed) for \[| not ready[.,] (status|name): /,

@@ -27,6 +27,8 @@ export interface Fault {
   startedAt?: number;
   /** A health check or Helm's wait reported it, so all before that step had worked. */
   inCheck?: boolean;
+  /** Helm's tests reported it. */
+  inTest?: boolean;
   timedOut?: boolean;
   /** The blockers are all that is not ready. A check that fails early lists only what has failed. */
   complete?: boolean;

@@ -23,7 +23,7 @@ export type Reading =
   | { type: "deleted"; changes: Applied[] }
   | { type: "reconciled"; runMs?: number; intervalMs?: number }
   | { type: "passed"; runMs?: number }
-  | { type: "succeeded" }
+  | { type: "succeeded"; tested?: boolean }
   | { type: "fetched"; subject?: string }
   | { type: "rolled-back" }
   | { type: "nothing" };
@@ -71,7 +71,7 @@ function readKustomization({ reason, message }: FluxEvent): Reading {
 
 function readRelease({ reason, message }: FluxEvent): Reading {
   if (/^(Install|Upgrade|Test)Succeeded$/.test(reason) || /^Helm (install|upgrade|test) succeeded/.test(message))
-    return { type: "succeeded" };
+    return { type: "succeeded", tested: message.startsWith("Helm test") };
   return /^Helm (rollback|uninstall)/.test(message) ? { type: "rolled-back" } : { type: "nothing" };
 }
 

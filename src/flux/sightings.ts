@@ -117,12 +117,27 @@ function gateOf(item: FluxItem, checks: Check[]): Gate {
   };
 }
 
+/** A hook's Job carries no label of its release. A sick one belongs to the release at work in its namespace, if there is only one. */
+function adoptHooks(snapshot: Snapshot, workloads: Map<string, Workload>, states: Map<string, SightedState>): void {
+  const atWork = snapshot.flux.filter(
+    (item) => item.kind === "HelmRelease" && states.get(refKey(itemRef(item)))?.type === "checking",
+  );
+  const byNamespace = Map.groupBy(atWork, ({ spec, metadata }) => spec?.targetNamespace ?? metadata.namespace);
+  for (const item of snapshot.workloads.filter(({ metadata }) => metadata.annotations?.["helm.sh/hook"])) {
+    const hook = workloads.get(refKey(itemRef(item)));
+    const [release, another] = byNamespace.get(item.metadata.namespace) ?? [];
+    if (hook?.sick && release && !another) hook.owner ??= itemRef(release);
+  }
+}
+
 /** Reads what a snapshot says of each Flux object and each workload. */
 export function readSnapshot(snapshot: Snapshot): { sightings: Sighting[]; workloads: Map<string, Workload> } {
   const workloads = workloadsIn(snapshot);
+
+  const states = new Map(snapshot.flux.map((item) => [refKey(itemRef(item)), stateOf(item)]));
+  adoptHooks(snapshot, workloads, states);
   const unready = [...workloads.values()].filter(({ ready }) => !ready);
   const unreadyByOwner = Map.groupBy(unready, ({ owner }) => owner && refKey(owner));
-  const states = new Map(snapshot.flux.map((item) => [refKey(itemRef(item)), stateOf(item)]));
   const isUnready = (ref: Ref): boolean =>
     workloads.get(refKey(ref))?.ready === false || (states.get(refKey(ref))?.type ?? "ready") !== "ready";
 

@@ -33,7 +33,7 @@ const base = {
     creationTimestamp: time,
     deletionTimestamp: time,
     labels: keysMatching(/^(kustomize|helm)\.toolkit\.fluxcd\.io\/name(space)?$/),
-    annotations: keysMatching(/^event\.toolkit\.fluxcd\.io\//),
+    annotations: keysMatching(/^(event\.toolkit\.fluxcd\.io\/|helm\.sh\/hook$)/),
     ownerReferences: listOf(z.object({ kind: name, name })),
   }),
 };
@@ -52,6 +52,7 @@ const fluxSchema = z.object({
       interval: name.optional(),
       timeout: name.optional(),
       wait: z.boolean().optional(),
+      targetNamespace: name.optional(),
       dependsOn: listOf(reference.extend({ readyExpr: expression })),
       healthChecks: listOf(reference),
       healthCheckExprs: listOf(

@@ -3,6 +3,7 @@ import { type Ref, toRef, uniqueRefs } from "../incident/ref.ts";
 import type { Blocker, Fault, Said } from "./fault.ts";
 import { kindOf, refFromPath } from "./kinds.ts";
 import { missingKinds } from "./missing-kinds.ts";
+import { API_SERVER } from "./network.ts";
 
 const MAX_ENTRIES = 1000;
 const MAX_ERROR_LENGTH = 2000;
@@ -22,8 +23,10 @@ const ENTRY_FORMS = [
 /** The poll was cut off while it read this object, which is no sign that the object is at fault. */
 const CUT_OFF = /context (deadline exceeded|canceled)|rate limiter|would exceed context/;
 
+const API_DOWN = /connection refused|etcdserver: |apiserver not ready|client connection lost/;
+
 /** The most telling first. */
-const CAUSES: Cause[] = ["missing-crd", "cel-evaluation", "forbidden", "workload-failed"];
+const CAUSES: Cause[] = ["missing-crd", "cel-evaluation", "forbidden", "api-unavailable", "workload-failed"];
 
 interface ListEntry {
   ref: Ref;
@@ -52,7 +55,7 @@ function blockerOf({ ref, status, error }: ListEntry): Blocker {
   if (missing) return { ...missing, status, cause: "missing-crd" };
   if (/CEL expression/.test(error)) return { ...ref, status, cause: "cel-evaluation" };
   if (/ is forbidden/.test(error)) return { ...ref, status, cause: "forbidden" };
-  return { ...ref, status };
+  return API_DOWN.test(error) ? { ...API_SERVER, status, cause: "api-unavailable" } : { ...ref, status };
 }
 
 /** The cause that a blocker of a health check stands for. */

@@ -1,5 +1,4 @@
 import { Hono } from "hono";
-import type { Child } from "hono/jsx";
 import type { JSX } from "hono/jsx/jsx-runtime";
 import { configOf } from "../cluster/env.ts";
 import type { DigestRow } from "../digest/digest.ts";

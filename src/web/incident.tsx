@@ -1,5 +1,4 @@
 import { Hono } from "hono";
-import type { Child } from "hono/jsx";
 import type { JSX } from "hono/jsx/jsx-runtime";
 import { apiTokenOf } from "../api/auth.ts";
 import { nextCursorOf, pagingFields } from "../api/paging.ts";

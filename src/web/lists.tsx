@@ -1,5 +1,4 @@
 import { Hono } from "hono";
-import type { Child } from "hono/jsx";
 import type { JSX } from "hono/jsx/jsx-runtime";
 import { nextCursorOf, pagingFields, pagingOf } from "../api/paging.ts";
 import { filterSchema, withoutEmpty } from "../api/schemas.ts";

@@ -1,4 +1,3 @@
-import type { Child } from "hono/jsx";
 import type { JSX } from "hono/jsx/jsx-runtime";
 import type { Affected, Episode, Incident } from "../incident/incident.ts";
 import { type Ref, refKey } from "../incident/ref.ts";
@@ -104,8 +103,8 @@ export function Episodes({ incident: { episodes }, zone }: { incident: Incident;
 }
 
 export function Bars({ now, before, most }: { now: number; before: number; most: number }): JSX.Element | null {
- if (now + before === 0) return null;
- const share = (value: number): string => `${value > 0 ? Math.max(0.5, (value / most) * 100).toFixed(2) : 0}%`;
+  if (now + before === 0) return null;
+  const share = (value: number): string => `${value > 0 ? Math.max(0.5, (value / most) * 100).toFixed(2) : 0}%`;
   return (
     <svg class="bars" width="100%" height="20" aria-hidden="true">
       <rect class="fault" width={share(now)} height="12" rx="3" />

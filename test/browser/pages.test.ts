@@ -1,6 +1,6 @@
 // Needs Chromium: on PATH, or named by CHROMIUM. With SCREENSHOTS=DIR it also saves a picture of each page.
 import { execFileSync } from "node:child_process";
-import { chromium } from "playwright-core";
+import { type Browser, chromium } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { signedPath } from "../../src/hub/links.ts";
 import * as f from "../support/flux.ts";
@@ -10,9 +10,15 @@ import { API_TOKEN, startService } from "../support/service.ts";
 import { interleaved, recording } from "../support/timetable.ts";
 
 const HOSTILE = `<img src=x onerror="document.title='run'"><script>document.title='run'</script>`;
-const QUIET_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic", "--no-first-run"];
+const QUIET_FLAGS = [
+  "--disable-background-networking",
+  "--disable-component-update",
+  "--disable-sync",
+  "--disable-quic",
+  "--no-first-run",
+];
 
-let browser;
+let browser: Browser;
 
 beforeAll(async () => {
   const executablePath = process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
@@ -22,12 +28,17 @@ beforeAll(async () => {
 afterAll(() => browser?.close());
 
 async function open(service, { signedIn = true, ...options } = {}) {
-  const context = await browser.newContext({ baseURL: service.url, permissions: ["clipboard-read", "clipboard-write"], ...options });
+  const context = await browser.newContext({
+    baseURL: service.url,
+    permissions: ["clipboard-read", "clipboard-write"],
+    ...options,
+  });
   onTestFinished(() => context.close());
   const page = await context.newPage();
   page.complaints = [];
   page.on("console", (message) => message.text().includes("Content Security Policy") && page.complaints.push(message.text()));
-  if (signedIn) await context.request.post("/sign-in", { form: { token: API_TOKEN, name: "oncall" }, headers: { origin: service.url } });
+  if (signedIn)
+    await context.request.post("/sign-in", { form: { token: API_TOKEN, name: "oncall" }, headers: { origin: service.url } });
   return page;
 }
 
@@ -43,10 +54,16 @@ async function replay(service, cluster, lines, minutesAgo) {
 
 /** A flake, a DNS outage, and a crash loop that still holds 29 Kustomizations. */
 async function busyService() {
-  const service = await startService({ start: Date.now() - 2 * f.HOUR, policy: { silentAfter: "1d", ignore: { rules: [{ name: "canary-*", ignoreInProgress: true }] } } });
+  const service = await startService({
+    start: Date.now() - 2 * f.HOUR,
+    policy: { silentAfter: "1d", ignore: { rules: [{ name: "canary-*", ignoreInProgress: true }] } },
+  });
   const snapshots = recording("long-rollout", "snapshots");
-  for (const pod of snapshots.flatMap(({ items }) => items).filter(({ kind }) => kind === "Pod")) Object.assign(pod.status.containerStatuses[0], CRASHING);
-  const stuck = interleaved(recording("long-rollout"), snapshots).filter((line) => (line.timestamp ?? line.observedAt) < "2026-12-25T21:27:00Z");
+  for (const pod of snapshots.flatMap(({ items }) => items).filter(({ kind }) => kind === "Pod"))
+    Object.assign(pod.status.containerStatuses[0], CRASHING);
+  const stuck = interleaved(recording("long-rollout"), snapshots).filter(
+    (line) => (line.timestamp ?? line.observedAt) < "2026-12-25T21:27:00Z",
+  );
   await replay(service, "staging", recording("flapping"), 60);
   await replay(service, "edge", recording("dns-outage"), 30);
   await replay(service, "prod", stuck, 3);
@@ -80,17 +97,35 @@ test("signing in works by keyboard, keeps no token in the cookie, and leads to t
 test("every page fits a phone and a laptop, light and dark, within its CSP", async () => {
   const service = await busyService();
   const [[stuck], [flake]] = [await service.incidents("cluster=prod"), await service.incidents("root=mosquitto")];
-  await service.call("POST", "/v1/silences", { cluster: "edge", duration: "2h", author: "oncall", reason: "Moving the DNS servers" });
-  const paths = { now: "/", history: "/history", incident: `/incidents/${stuck.id}`, flake: `/incidents/${flake.id}`, digest: "/digest", silences: "/silences", clusters: "/clusters" };
+  await service.call("POST", "/v1/silences", {
+    cluster: "edge",
+    duration: "2h",
+    author: "oncall",
+    reason: "Moving the DNS servers",
+  });
+  const paths = {
+    now: "/",
+    history: "/history",
+    incident: `/incidents/${stuck.id}`,
+    flake: `/incidents/${flake.id}`,
+    digest: "/digest",
+    silences: "/silences",
+    clusters: "/clusters",
+  };
   const backgrounds = new Set();
   for (const [device, width] of Object.entries({ phone: 360, laptop: 1180 })) {
     for (const colorScheme of ["light", "dark"]) {
       const page = await open(service, { viewport: { width, height: 800 }, colorScheme });
       for (const [name, path] of Object.entries(paths)) {
         const response = await page.goto(path);
-        expect([name, response.status(), await page.evaluate(() => document.documentElement.scrollWidth)]).toEqual([name, 200, width]);
+        expect([name, response.status(), await page.evaluate(() => document.documentElement.scrollWidth)]).toEqual([
+          name,
+          200,
+          width,
+        ]);
         expect(response.headers()["content-security-policy"]).toMatch(/^default-src 'none'(?!.*unsafe)/);
-        if (process.env.SCREENSHOTS) await page.screenshot({ path: `${process.env.SCREENSHOTS}/${name}-${device}-${colorScheme}.png`, fullPage: true });
+        if (process.env.SCREENSHOTS)
+          await page.screenshot({ path: `${process.env.SCREENSHOTS}/${name}-${device}-${colorScheme}.png`, fullPage: true });
       }
       backgrounds.add(await page.evaluate(() => getComputedStyle(document.body).backgroundColor));
       expect(page.complaints).toEqual([]);
@@ -144,15 +179,30 @@ test("silences are made and ended, and no form works from another site", async (
 
 test("a signed link opens its one incident, to read, until it expires; a merged one leads to its survivor", async () => {
   const service = await startService();
-  const chain = [f.timesOut("apps", "a", f.MINUTE, "Kustomization/flux-system/web"), f.upgradeTimesOut("apps/web", "Deployment/apps/web"), f.timesOut("web", "a", f.MINUTE, "HelmRelease/apps/web")];
+  const chain = [
+    f.timesOut("apps", "a", f.MINUTE, "Kustomization/flux-system/web"),
+    f.upgradeTimesOut("apps/web", "Deployment/apps/web"),
+    f.timesOut("web", "a", f.MINUTE, "HelmRelease/apps/web"),
+  ];
   await service.play([...chain.map((event, index) => [`${2 + index}:00`, event]), ["6:00"]]);
   const [[{ id }], [merged]] = [await service.incidents(), await service.incidents("status=merged")];
   const page = await open(service, { signedIn: false });
   const link = signedPath(API_TOKEN, merged.id, Date.now() + f.HOUR);
   expect((await page.goto(link)).url()).toContain(`/incidents/${id}?`);
-  expect([await page.locator("h1").textContent(), await page.locator("form, nav").count()]).toEqual(["web is holding up 2 Kustomizations", 0]);
-  for (const path of [link.replace(merged.id, id), signedPath(API_TOKEN, id, Date.now() - 1000), `/history?${link.split("?")[1]}`]) expect((await page.goto(path)).status()).toBe(401);
-  const post = await page.request.post(signedPath(API_TOKEN, id, Date.now() + f.HOUR).replace("?", "/resolve?"), { form: { a: "b" }, headers: { origin: service.url } });
+  expect([await page.locator("h1").textContent(), await page.locator("form, nav").count()]).toEqual([
+    "web is holding up 2 Kustomizations",
+    0,
+  ]);
+  for (const path of [
+    link.replace(merged.id, id),
+    signedPath(API_TOKEN, id, Date.now() - 1000),
+    `/history?${link.split("?")[1]}`,
+  ])
+    expect((await page.goto(path)).status()).toBe(401);
+  const post = await page.request.post(signedPath(API_TOKEN, id, Date.now() + f.HOUR).replace("?", "/resolve?"), {
+    form: { a: "b" },
+    headers: { origin: service.url },
+  });
   expect([post.status(), (await service.incidents())[0].status]).toEqual([401, "open"]);
 });
 
@@ -165,6 +215,9 @@ test("text from a cluster stays text on every page", async () => {
   for (const path of ["/", "/history", `/incidents/${id}`, "/digest", "/silences", `/incidents/${encodeURIComponent(HOSTILE)}`]) {
     await page.goto(path);
     expect(await page.locator("main").textContent()).toContain("<img src=x");
-    expect([await page.locator("main img, main script").count(), await page.title()]).toEqual([0, expect.stringContaining("Holdup")]);
+    expect([await page.locator("main img, main script").count(), await page.title()]).toEqual([
+      0,
+      expect.stringContaining("Holdup"),
+    ]);
   }
 });

@@ -28,6 +28,41 @@ describe("what is a recovery", () => {
     expect(recoveries([RELEASE_FAILS, ["8:00", f.passes("web", "b")]])).toEqual(["self-healed"]);
   });
 
+  test("an upgrade that succeeds is none while the release's tests keep failing", () => {
+    const testFails = (version) =>
+      f.release(
+        "apps/web",
+        "error",
+        "TestFailed",
+        `Helm test failed for release apps/web.v${version} with chart app@1.0.0: pod smoke failed`,
+      );
+    const rows = [
+      ["1:00", testFails(2)],
+      ["3:00", f.upgrades("apps/web")],
+      ["4:00", testFails(4)],
+    ];
+    expect(play(rows).incidents).toMatchObject([{ status: "open", episodeCount: 1 }]);
+    expect(
+      recoveries([
+        ...rows,
+        ["6:00", f.release("apps/web", "info", "TestSucceeded", "Helm test succeeded for release apps/web.v6")],
+      ]),
+    ).toEqual(["self-healed"]);
+  });
+
+  test("a mended release that needs no upgrade recovers with the check that it held, before any timeout", () => {
+    const change = (revision) => f.applies("web", revision, "HelmRelease/apps/web configured");
+    const error = f.release("apps/web", "error", "ValuesError", "could not resolve Secret chart values reference");
+    expect(
+      recoveries([
+        ["0:00", f.heartbeat("web", "a")],
+        ["1:00", change("b"), error],
+        ["5:00", change("c")],
+        ["5:10", f.passes("web", "c")],
+      ]),
+    ).toEqual(["fixed"]);
+  });
+
   test("within one second, resourceVersion decides", () => {
     const [error, success] = [FAILS[1], f.heartbeat("web", "b")];
     expect(recoveries([["5:00", { ...error, version: 10 }, { ...success, version: 9 }]])).toEqual([null]);

@@ -84,6 +84,19 @@ describe("chains", () => {
     });
   });
 
+  test.each([
+    ["it is known to apply", "all", [f.applies("all", "a", "HelmRelease/apps/web configured"), f.heartbeat("all", "a")]],
+    ["has its name", "web", []],
+  ])("a timeout that names nothing joins the failing release that %s", (_, name, before) => {
+    const bare = f.fails(name, "a", "HealthCheckFailed", "health check failed after 3m0s: context deadline exceeded");
+    const { roots, incidents } = play([
+      ["0:00", before],
+      ["9:00", chain[0]],
+      ["10:00", bare],
+    ]);
+    expect([roots, held(incidents[0])]).toEqual([[WEB], [name]]);
+  });
+
   test("Kustomizations that list each other do not loop", () => {
     const both = [
       f.timesOut("a", "b", MINUTE, "Kustomization/flux-system/b"),

@@ -10,8 +10,14 @@ import { policy } from "../support/timetable.ts";
 const BUCKETS = ["cluster", "objects"];
 
 test("buffered SQL rows read as a Map does, and a step that throws leaves nothing behind", () => {
-  const call = fc.record({ method: fc.constantFrom("get", "put", "delete", "list"), bucket: fc.constantFrom(...BUCKETS), key: fc.constantFrom(..."abcde"), limit: fc.option(fc.integer({ min: 1, max: 3 }), { nil: undefined }) });
-  const make = (rows, { method, bucket, key, limit }) => (method === "list" ? rows.list(bucket, limit) : rows[method](bucket, key, `${key}${limit}`));
+  const call = fc.record({
+    method: fc.constantFrom("get", "put", "delete", "list"),
+    bucket: fc.constantFrom(...BUCKETS),
+    key: fc.constantFrom(..."abcde"),
+    limit: fc.option(fc.integer({ min: 1, max: 3 }), { nil: undefined }),
+  });
+  const make = (rows, { method, bucket, key, limit }) =>
+    method === "list" ? rows.list(bucket, limit) : rows[method](bucket, key, `${key}${limit}`);
   const steps = fc.array(fc.record({ calls: fc.array(call), fails: fc.boolean() }));
   const agrees = fc.property(steps, (all) => {
     const rows = new BufferedRows(sqlRows().rows, (work) => work());
@@ -34,7 +40,12 @@ test("buffered SQL rows read as a Map does, and a step that throws leaves nothin
 
 test.each([10, 1000])("among %i objects, a routine success writes one row and reads two", (count) => {
   const calls = [];
-  const rows = new Proxy(new MapRows(), { get: (target, method) => (...args) => calls.push(method) && target[method](...args) });
+  const rows = new Proxy(new MapRows(), {
+    get:
+      (target, method) =>
+      (...args) =>
+        calls.push(method) && target[method](...args),
+  });
   const engine = new Engine({ rows, cluster: "prod", settings: policy() });
   const beat = (index, at) => engine.ingest({ type: "event", event: f.stamped(f.heartbeat(`app-${index}`, "a"), at) }, at);
   for (let index = 0; index < count; index++) beat(index, f.START);

@@ -1,6 +1,16 @@
 import { expect, test } from "vitest";
 import * as f from "../support/flux.ts";
-import { CHECKING, CRASHING, deployment, kustomization, notReady, pod, READY, snapshot } from "../support/kubernetes.ts";
+import {
+  CHECKING,
+  CRASHING,
+  deployment,
+  helmRelease,
+  kustomization,
+  notReady,
+  pod,
+  READY,
+  snapshot,
+} from "../support/kubernetes.ts";
 import { at, held, play } from "../support/timetable.ts";
 
 const WEB = "Deployment/apps/web";
@@ -23,6 +33,15 @@ test("a pod that is sick in two snapshots opens the incident, with why and the e
   expect(Date.parse(posts[0].at)).toBe(at("2:30"));
   expect(posts[0].text).toContain("(0 of 1 pods ready, CrashLoopBackOff, exit code 1)");
   expect(incidents[0].affected.map(({ name, link }) => `${name} ${link}`)).toEqual(["gate stated", "x stated", "y stated"]);
+});
+
+test("a hook whose image cannot be pulled is found, though it has no label of its release", () => {
+  const job = { kind: "Job", metadata: { name: "migrate", namespace: "apps", annotations: { "helm.sh/hook": "pre-upgrade" } } };
+  const stuck = pod("migrate", { state: { waiting: { reason: "ImagePullBackOff" } } });
+  stuck.metadata.ownerReferences = [{ kind: "Job", name: "migrate" }];
+  expect(play(each(1, 2, snapshot(helmRelease("web", 10, CHECKING, { targetNamespace: "apps" }), job, stuck))).roots).toEqual([
+    "Job/apps/migrate",
+  ]);
 });
 
 test("one sick snapshot is not enough", () => {
@@ -79,6 +98,11 @@ test("a source that is missing sends no event, and is found", () => {
   expect(play(each(1, 4, snapshot(orphan))).incidents).toMatchObject([
     { root: { kind: "GitRepository", name: "fleet" }, cause: "artifact-unavailable", posted: true },
   ]);
+});
+
+test("an artifact that was not there yet is no fault once the object is past it", () => {
+  const early = kustomization("gate", 9, notReady("ArtifactFailed", "Source artifact not found, retrying in 30s"));
+  expect(play([["1:00", snapshot(early)], ...each(2, 4, snapshot(kustomization("gate", 10, CHECKING)))]).slack).toEqual([]);
 });
 
 test("between a snapshot and an event, the higher resourceVersion wins", () => {

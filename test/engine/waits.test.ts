@@ -128,6 +128,14 @@ describe("speaking before Flux does", () => {
     ).toEqual([]);
   });
 
+  test("a short rollout beside it does not", () => {
+    const beside = [
+      ["4:00", f.applies("other", "c", "Deployment/apps/other configured")],
+      ["4:20", f.heartbeat("other", "c")],
+    ];
+    expect(Date.parse(play([calm("db", "x", "y"), ...stuck.slice(0, 2), ...beside]).posts[0].at)).toBeLessThan(at("7:00"));
+  });
+
   test("one lost heartbeat is not a wait", () => {
     expect(
       play([calm("x"), allWait("1:00", "x"), ["31:00", f.waits("x", "b")], ["31:30", f.heartbeat("x", "b")]], {

@@ -16,6 +16,13 @@ const ERRORS = [
   [
     K,
     "HealthCheckFailed",
+    `${check}timeout waiting for: [Job/shop/a status: 'Unknown': Get "https://10.96.0.1/apis": connection refused]`,
+    "api-unavailable",
+    ["Host/kube-apiserver"],
+  ],
+  [
+    K,
+    "HealthCheckFailed",
     `${check}timeout waiting for: [Deployment/shop/cart status: 'InProgress', ClusterIssuer/acme status: 'NotFound']`,
     "workload-not-ready",
     ["Deployment/shop/cart", "ClusterIssuer/acme"],

@@ -80,7 +80,7 @@ class Service extends Caller {
     });
     const all = { HOLDUP_INGEST_KEY: KEY, HOLDUP_API_TOKEN: API_TOKEN, HOLDUP_CONFIG: JSON.stringify(policy), ...variables };
     this.#runtime = await startRuntime({
-      script: `dist/${script}.js`,
+      script,
       host: "127.0.0.1",
       port: 0,
       data,
@@ -88,7 +88,7 @@ class Service extends Caller {
       onLog: (line) => this.logs.push(line),
     });
     this.url = this.#runtime.url;
-    if (script === "driven-worker") await this.advance(this.now);
+    if (script.endsWith("driven-worker.js")) await this.advance(this.now);
     return this;
   }
 
@@ -126,7 +126,13 @@ class Service extends Caller {
   }
 }
 
-export function startService({ policy = {}, variables = {}, data = scratch(), script = "driven-worker", start = START } = {}) {
+export function startService({
+  policy = {},
+  variables = {},
+  data = scratch(),
+  script = "dist/driven-worker.js",
+  start = START,
+} = {}) {
   const service = new Service({ policy, variables, data, script, start });
   onTestFinished(() => service.stop());
   return service.start();

@@ -102,7 +102,7 @@ test("a credential in an error reaches no log, message or store", async () => {
 });
 
 test("a deployed Worker with no key or token refuses and names the setting, and offers no clock", async () => {
-  const service = await startService({ script: "worker", variables: { HOLDUP_INGEST_KEY: "", HOLDUP_API_TOKEN: "" } });
+  const service = await startService({ script: "dist/worker.js", variables: { HOLDUP_INGEST_KEY: "", HOLDUP_API_TOKEN: "" } });
   await expectProblem(service.deliver(FAILURE, { key: "" }), 503, /HOLDUP_INGEST_KEY/);
   await expectProblem(service.call("GET", "/v1/incidents"), 503, /HOLDUP_API_TOKEN/);
   await expectProblem(fetch(service.url), 503, /HOLDUP_API_TOKEN/);
