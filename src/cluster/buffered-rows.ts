@@ -1,7 +1,8 @@
 import type { Rows } from "../incident/rows.ts";
 
-/** The engine's row for the whole cluster. Every event reads it, so it is kept in memory too. */
-const HOT_BUCKET = "cluster";
+/** Every event reads a row of each of these, so they are kept in memory too, up to this many characters. */
+const HOT_BUCKETS = ["cluster", "objects"];
+const MAX_HOT_LENGTH = 8_000_000;
 
 /** By bucket and key. A row that is deleted has no value. */
 type Writes = Map<string, Map<string, string | undefined>>;
@@ -14,6 +15,7 @@ export class BufferedRows implements Rows {
   readonly #rows: Rows;
   readonly #transact: (work: () => void) => void;
   readonly #hot = new Map<string, string | undefined>();
+  #hotLength = 0;
   #writes: Writes | undefined;
 
   constructor(rows: Rows, transact: (work: () => void) => void) {
@@ -43,9 +45,19 @@ export class BufferedRows implements Rows {
         else this.#rows.put(bucket, key, value);
       }
     };
-    if (writes.has(HOT_BUCKET)) this.#hot.clear();
+
     if (all.length > 1) this.#transact(write);
     else write();
+    for (const { bucket, key, value } of all) if (HOT_BUCKETS.includes(bucket)) this.#keep(`${bucket} ${key}`, value);
+  }
+
+  #keep(name: string, value: string | undefined): void {
+    const before = this.#hot.has(name) ? name.length + (this.#hot.get(name)?.length ?? 0) : 0;
+    this.#hotLength += name.length + (value?.length ?? 0) - before;
+    this.#hot.set(name, value);
+    if (this.#hotLength <= MAX_HOT_LENGTH) return;
+    this.#hot.clear();
+    this.#hotLength = 0;
   }
 
   #write(bucket: string, key: string, value: string | undefined): void {
@@ -55,9 +67,11 @@ export class BufferedRows implements Rows {
   get(bucket: string, key: string): string | undefined {
     const written = this.#writes?.get(bucket);
     if (written?.has(key)) return written.get(key);
-    if (bucket !== HOT_BUCKET) return this.#rows.get(bucket, key);
-    if (!this.#hot.has(key)) this.#hot.set(key, this.#rows.get(bucket, key));
-    return this.#hot.get(key);
+    const name = HOT_BUCKETS.includes(bucket) ? `${bucket} ${key}` : undefined;
+    if (name && this.#hot.has(name)) return this.#hot.get(name);
+    const value = this.#rows.get(bucket, key);
+    if (name) this.#keep(name, value);
+    return value;
   }
 
   put(bucket: string, key: string, value: string): void {

@@ -116,6 +116,8 @@ export function moveOn(ledger: Ledger, object: FluxObject, at: number): void {
       member.link === "stated" ||
       member.episode !== incident.episodeCount ||
       (episode.releasedAt ?? Number.POSITIVE_INFINITY) <= at;
+    // After a recovery, thousands may move on, and nothing depends any more on which of them have.
+    if (wasHeld && episode.releasedAt !== undefined && finding.kind === "fault") continue;
     setMember(ledger, incident, key, wasHeld ? { ...member, live: false } : undefined);
     if (wasHeld) continue;
     membersOf(ledger, incident.id, "left").put(key, { ...member, live: false, movedAt: at });

@@ -128,7 +128,7 @@ export interface End {
 
 export interface Member extends Affected {
   episode: number;
-  /** It still fails or waits. */
+  /** It still fails, or still waits. A waiter is not followed once a fault has begun to recover. */
   live: boolean;
   via?: string;
   /** It waits in its own health check, and not for a dependency. */

@@ -7,7 +7,7 @@ import * as f from "../support/flux.ts";
 import { sqlRows } from "../support/sqlite.ts";
 import { policy } from "../support/timetable.ts";
 
-const BUCKETS = ["cluster", "objects"];
+const BUCKETS = ["objects", "pending"];
 
 test("buffered SQL rows read as a Map does, and a step that throws leaves nothing behind", () => {
   const call = fc.record({
