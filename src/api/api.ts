@@ -13,6 +13,13 @@ const MAX_REQUEST_BYTES = 16 * 1024;
 export const api = routes();
 
 api.on("POST", ["/v1/silences", "/v1/incidents/*"], limitBody(MAX_REQUEST_BYTES, "this request"));
+// A parameter that is left empty, as in `?cluster=&status=open`, is one that is not given.
+api.get("/v1/*", (c, next) => {
+  const url = new URL(c.req.url);
+  url.search = String(new URLSearchParams([...url.searchParams].filter(([, value]) => value !== "")));
+  c.req.raw = new Request(url, c.req.raw);
+  return next();
+});
 for (const group of [ingest, incidents, silences, service, slack]) api.route("/", group);
 
 const header = (name: string, description: string) => ({ type: "apiKey", in: "header", name, description }) as const;

@@ -2,10 +2,11 @@ import * as z from "zod";
 import { policySchema, readConfig } from "../config.ts";
 import { ruleFor } from "../correlate/ignore.ts";
 import { explainEvent } from "../flux/read-event.ts";
-import { parseEvent, parseInput } from "../flux/recording.ts";
+import { inputTime, parseEvent, parseInput } from "../flux/recording.ts";
 import { matchLabel } from "../incident/match.ts";
 import { Problem } from "../incident/problem.ts";
 import { refKey, refLabel } from "../incident/ref.ts";
+import { DAY_MS } from "../incident/time.ts";
 import { counted } from "../incident/words.ts";
 import { readable } from "../slack/message.ts";
 import { readLines } from "./lines.ts";
@@ -16,14 +17,21 @@ import { indented, say, sayJson, when } from "./terminal.ts";
 
 // The commands that need no running service.
 
+const MAX_DAYS = 1000;
+
 export async function replay(file: string, options: { json?: boolean; config?: string; cluster?: string }): Promise<void> {
   const policy = policyOf(options.config);
   const replayer = new Replayer(policy, { cluster: options.cluster });
   let first: string | undefined;
+  let startAt: number | undefined;
   let count = 0;
   const parse = (line: string): ReturnType<typeof parseInput> => {
     const input = parseInput(line);
     first ??= input.cluster;
+    startAt ??= inputTime(input);
+    // The clock would otherwise walk through every reminder up to a mistyped year.
+    if (inputTime(input) - startAt > MAX_DAYS * DAY_MS)
+      throw new Problem(`Its time is more than ${MAX_DAYS} days after that of the first line`);
     if (!options.cluster && (input.cluster ?? first) !== first)
       throw new Problem(`The recording has the clusters ${first} and ${input.cluster}. Choose one with --cluster.`);
     return input;

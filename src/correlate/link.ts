@@ -1,4 +1,5 @@
 import type { Fault } from "../flux/fault.ts";
+import { DNS } from "../flux/network.ts";
 import type { Cause } from "../incident/cause.ts";
 import { isKustomization, isRelease, refKey, sameRef } from "../incident/ref.ts";
 import { describe, findingOf, keysOf, noteHolder } from "./finding.ts";
@@ -142,7 +143,8 @@ function link(ledger: Ledger, object: FluxObject, failure: Failure, fresh: boole
 export function watchersOf(ledger: Ledger, object: FluxObject): string[] {
   const fault = object.failure?.fault;
   const workloads = isRelease(object.ref) && fault?.inCheck ? fault.blockers.map(refKey) : [];
-  const keys = [refKey(object.ref), ...claimsOf(object), ...workloads, ...(fault?.lookup ? [LOOKUP_KEY] : [])];
+  const inDns = fault?.lookup && object.failsIn?.some(({ id }) => id === ledger.roots.get(refKey(DNS)));
+  const keys = [refKey(object.ref), ...claimsOf(object), ...workloads, ...(inDns ? [LOOKUP_KEY] : [])];
   return keys.flatMap((key) => ledger.set(`watchers:${key}`).keys());
 }
 
@@ -161,9 +163,17 @@ export function relink(
     visits.set(key, (visits.get(key) ?? 0) + 1);
     // Objects can list each other, so the walk has a bound.
     if (!object?.failure || object.failure.excused || (visits.get(key) ?? 0) > MAX_VISITS) continue;
-    const before = JSON.stringify(object.failsIn);
+    const before = object.failsIn;
     const over = link(ledger, object, object.failure, fresh && key === keys[0] && visits.get(key) === 1);
     if (over.length > 0) onOver(object, over);
-    if (JSON.stringify(object.failsIn) !== before) for (const watcher of watchersOf(ledger, object)) queue.add(watcher);
+    if (JSON.stringify(object.failsIn) === JSON.stringify(before)) continue;
+    // A parent that lists a thousand children need not be traced anew for each that joins an incident that it is in.
+    const knows = (watcher: string): boolean =>
+      !before &&
+      isKustomization(object.ref) &&
+      (object.failsIn ?? []).every(({ id }) =>
+        ledger.objects.get(watcher)?.failsIn?.some((link) => link.id === id && !link.guess),
+      );
+    for (const watcher of watchersOf(ledger, object)) if (!knows(watcher)) queue.add(watcher);
   }
 }

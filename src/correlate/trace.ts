@@ -112,7 +112,9 @@ function silentWaiters(ledger: Ledger, object: FluxObject, blockers: Blocker[]):
   // A release may wait for one that fails. If it does not, its own error will come and part them.
   const unplaced = !object.failsIn?.length || ledger.set("adrift").get(refKey(object.ref));
   const releaseFails =
-    unplaced && ledger.openIncidents().some(({ finding }) => finding.reporter && isRelease(finding.reporter.ref));
+    unplaced &&
+    blockers.some(isRelease) &&
+    ledger.openIncidents().some(({ finding }) => finding.reporter && isRelease(finding.reporter.ref));
   const mayWait = (blocker: Blocker): boolean =>
     blocker.status !== "Failed" && Boolean(isKustomization(blocker) || (isRelease(blocker) && releaseFails));
   return blockers.every(mayWait) ? blockers.map((ref) => ({ ref: toRef(ref), knownAt: 0 })) : [];

@@ -4,7 +4,7 @@ import { clipped } from "../incident/words.ts";
 import { APPLY_SHAPES } from "./apply-shapes.ts";
 import type { Fault, Said } from "./fault.ts";
 import { logStart, splitHelmLog } from "./helm.ts";
-import { SOURCE_KINDS } from "./kinds.ts";
+import { refFromPath, SOURCE_KINDS } from "./kinds.ts";
 import { redact } from "./redact.ts";
 import { SOURCE_SHAPES } from "./source-shapes.ts";
 
@@ -31,6 +31,15 @@ function lineOf(text: string): string {
     : line;
 }
 
+/** A release that cannot get its chart quotes the chart's own error, which a source's shapes read. */
+function readQuotedSource(said: Said): (Pick<Fault, "cause"> & Partial<Fault>) | undefined {
+  const [lead, kind, path] = /^(HelmChart|OCIRepository) '([^']{1,507})' is not ready: /.exec(said.text) ?? [];
+  if (!lead || !kind || !path || SOURCE_KINDS.has(said.object.kind)) return undefined;
+  const source = refFromPath(kind, path, said.object.namespace);
+  const { cause } = matchShape({ ...said, object: source, reason: "", text: said.text.slice(lead.length) });
+  return { cause: cause === "other" ? "artifact-unavailable" : cause, blockers: [source] };
+}
+
 function matchShape(said: Said): Pick<Fault, "cause"> & Partial<Fault> {
   const shapes = SOURCE_KINDS.has(said.object.kind) || said.object.kind.startsWith("Image") ? SOURCE_SHAPES : APPLY_SHAPES;
   for (const { cause, text, reason, read } of shapes) {
@@ -45,7 +54,7 @@ function matchShape(said: Said): Pick<Fault, "cause"> & Partial<Fault> {
 export function readError(object: Ref, reason: string, message: string): Fault {
   const parts = splitHelmLog(redact(message));
   const said = { object, reason, text: parts.text.slice(0, MAX_READ_LENGTH), log: parts.log.slice(-MAX_READ_LENGTH) };
-  const found = matchShape(said);
+  const found = readQuotedSource(said) ?? matchShape(said);
   const duration =
     /^[Hh]ealth check failed after ([\d.a-zµ]{2,30})/.exec(said.text)?.[1] ??
     /(?:failed after|timeout of) (\d[\d.hms]{1,20})/.exec(said.log)?.[1];

@@ -179,12 +179,7 @@ test("silences are made and ended, and no form works from another site", async (
 
 test("a signed link opens its one incident, to read, until it expires; a merged one leads to its survivor", async () => {
   const service = await startService();
-  const chain = [
-    f.timesOut("apps", "a", f.MINUTE, "Kustomization/flux-system/web"),
-    f.upgradeTimesOut("apps/web", "Deployment/apps/web"),
-    f.timesOut("web", "a", f.MINUTE, "HelmRelease/apps/web"),
-  ];
-  await service.play([...chain.map((event, index) => [`${2 + index}:00`, event]), ["6:00"]]);
+  await service.play(f.MERGING);
   const [[{ id }], [merged]] = [await service.incidents(), await service.incidents("status=merged")];
   const page = await open(service, { signedIn: false });
   const link = signedPath(API_TOKEN, merged.id, Date.now() + f.HOUR);

@@ -44,6 +44,7 @@ test("replay reads the policy file, with HOLDUP_CONFIG laid over it, and lists u
 
 test.each([
   ["{broken", /line 3: .*not valid JSON/],
+  ['{"observedAt": "9026-01-01T00:00:00Z", "items": []}', /line 3: .*more than 1000 days/],
   ['{"severity": "error"}', /line 3: Not a Flux event: involvedObject/],
   ['{"observedAt": "now", "items": []}', /line 3: Not a snapshot: observedAt/],
 ])("replay names the line that it cannot read: %s", async (line, error) => {

@@ -14,6 +14,20 @@ const hook = (error) =>
 // kind, reason, message, cause, blockers
 const ERRORS = [
   [
+    H,
+    "SourceNotReady",
+    "HelmChart 'shop/shop-cart' is not ready: chart pull error: failed to download chart for remote reference: 401 Unauthorized",
+    "source-auth",
+    ["HelmChart/shop/shop-cart"],
+  ],
+  [
+    H,
+    "SourceNotReady",
+    "OCIRepository 'shop/cart' is not ready: does not have an artifact",
+    "artifact-unavailable",
+    ["OCIRepository/shop/cart"],
+  ],
+  [
     K,
     "HealthCheckFailed",
     `${check}timeout waiting for: [Job/shop/a status: 'Unknown': Get "https://10.96.0.1/apis": connection refused]`,

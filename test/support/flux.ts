@@ -132,3 +132,11 @@ export const chartMissing = (name) =>
     "InvalidChartReference",
     "invalid chart reference: failed to get chart version for remote reference: no 'app' chart with version matching '9.9.9' found",
   );
+
+/** Rows of a timetable: a parent and a release fail apart, until the Kustomization between them shows that they are one. */
+export const MERGING = [
+  ["2:00", timesOut("apps", "a", MINUTE, "Kustomization/flux-system/web")],
+  ["3:00", upgradeTimesOut("apps/web", "Deployment/apps/web")],
+  ["4:00", timesOut("web", "a", MINUTE, "HelmRelease/apps/web")],
+  ["6:00"],
+];

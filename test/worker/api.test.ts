@@ -70,12 +70,7 @@ test("after 30 wrong tokens an address is refused for a minute, the right token 
 
 test("a merged incident leads to its survivor", async () => {
   const service = await startService();
-  const chain = [
-    f.timesOut("apps", "a", f.MINUTE, "Kustomization/flux-system/web"),
-    f.upgradeTimesOut("apps/web", "Deployment/apps/web"),
-    f.timesOut("web", "a", f.MINUTE, "HelmRelease/apps/web"),
-  ];
-  await service.play([...chain.map((event, index) => [`${2 + index}:00`, event]), ["6:00"]]);
+  await service.play(f.MERGING);
   const [[survivor], [merged]] = [await service.incidents(), await service.incidents("status=merged")];
   const response = await service.call("GET", `/v1/incidents/${merged.id}`);
   expect(incidentSchema.parse(await response.json()).mergedInto).toBe(survivor.id);

@@ -47,7 +47,7 @@ describe.each(["embedded", "DynamoDB", "a grudging DynamoDB"])("%s", (store) => 
     await service.play([...failures(7, 1), ["9:00"]], { cluster: "staging" });
     for (const [query, expected] of [
       ["", ["app-7", "policy-webhook", "app-2", "app-1"]],
-      ["cluster=staging", ["app-7"]],
+      ["cluster=staging&status=&since=&limit=&cursor=", ["app-7"]],
       ["status=resolved", ["app-1"]],
       ["status=open&cluster=prod", ["policy-webhook", "app-2"]],
       ["since=2026-01-05T14:04:00Z", ["app-7", "policy-webhook", "app-2"]],
