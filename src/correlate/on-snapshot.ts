@@ -40,8 +40,6 @@ function noteSpec(ledger: Ledger, object: FluxObject, sighting: Sighting, hash: 
 }
 
 function noteState(ledger: Ledger, object: FluxObject, { state, version, revision }: Sighting, at: number): void {
-  if (state.type === "waiting" && object.wait)
-    Object.assign(object.wait, { on: state.on, missing: state.missing || undefined, repeated: true });
   if (version && version <= (object.version ?? 0)) return;
   if (state.type === "ready" && (version || at >= (object.lastAt ?? 0))) {
     const { run, failure, wait } = object;
@@ -66,7 +64,6 @@ function noteState(ledger: Ledger, object: FluxObject, { state, version, revisio
   if (state.type === "waiting" && !object.wait) {
     finishRun(ledger, object, order);
     startWait(ledger, object, order, revision, state.on);
-    if (object.wait) Object.assign(object.wait, { missing: state.missing || undefined, repeated: true });
   }
   if (state.type === "checking" && (!object.run || object.wait)) startRun(ledger, object, order, revision, []);
   if (state.type !== "failed") return;
@@ -85,6 +82,13 @@ function noteState(ledger: Ledger, object: FluxObject, { state, version, revisio
     );
   if (object.failure) object.failure.fault.stalled = state.fault.stalled || undefined;
   finishRun(ledger, object, { at, version });
+}
+
+/** A wait counts as lasting only if a snapshot has shown it near the end of `stuckAfter`: snapshots can stop. */
+function noteWait(ledger: Ledger, { wait }: FluxObject, { state }: Sighting, at: number): void {
+  if (state.type !== "waiting" || !wait) return;
+  const lasting = at - wait.since >= ledger.settings.stuckAfter - MINUTE_MS;
+  Object.assign(wait, { on: state.on, missing: state.missing || undefined, repeated: wait.repeated || lasting || undefined });
 }
 
 /** A sick pod that a Flux object waits for is evidence enough, and names what a bare timeout left out. */
@@ -141,6 +145,7 @@ export function onSnapshot(ledger: Ledger, snapshot: Snapshot): void {
   updateFindings(ledger, workloads, new Map(changed.map(({ sighting }) => [refKey(sighting.ref), sighting])), at);
   for (const { object, sighting } of changed) noteState(ledger, object, sighting, at);
   for (const { object, sighting } of changed) {
+    noteWait(ledger, object, sighting, at);
     noteSickPods(ledger, object, sighting, sick, at);
     if (object.failure) object.failure.generation ??= sighting.generation;
   }

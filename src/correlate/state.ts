@@ -150,7 +150,7 @@ export interface EpisodeState {
   resolvedAt?: number;
   /** When the first failing member recovered. */
   releasedAt?: number;
-  /** When its first Kustomization stopped being ready, and when its last one did. */
+  /** When its first Kustomization stopped being ready, and when its last one did, waiters included. */
   blocking?: { from: number; latest: number };
   counts: { held: number; waiting: number; liveFailing: number; liveWaiting: number };
   recovered?: boolean;

@@ -72,6 +72,12 @@ function place(sweep: Sweep, incident: IncidentState, waiter: Waiter, link: Memb
       retract(ledger, other, waiter);
   }
   if (!hold(ledger, incident, waiter, { link })) return;
+  // Between commits a wait spreads one interval at a time, so what depends on this waiter may have run well until now.
+  const { blocking } = incident.episode;
+  if (blocking && blocking.latest < waiter.wait.since) {
+    blocking.latest = waiter.wait.since;
+    sweep.nextAt = ledger.now;
+  }
   if (!sweep.joined.has(incident)) sweep.joined.set(incident, []);
   sweep.joined.get(incident)?.push(waiter);
 }

@@ -65,6 +65,15 @@ test("a rollout with no sick pod gets three times stuckAfter", () => {
   expect(Date.parse(posts[0].at)).toBeGreaterThanOrEqual(at("16:00"));
 });
 
+test("a wait that only the last snapshot showed is not taken to last", () => {
+  expect(
+    play([
+      ["0:00", f.heartbeat("gate", "a")],
+      ["1:00", snapshot(kustomization("gate", 10, READY), waiter("x", "gate"))],
+    ]).incidents,
+  ).toEqual([]);
+});
+
 test("a dependency that does not exist is the root", () => {
   const { incidents, posts } = play(each(1, 8, snapshot(waiter("x", "typo", "not found: not found"), waiter("y", "x"))));
   expect(incidents).toMatchObject([{ root: { name: "typo" }, cause: "dependency-not-ready" }]);

@@ -83,7 +83,7 @@ export class SimulatedCluster {
       unit.failed = true;
     };
     const dependencies = unit.dependsOn.map((each) => this.byName.get(each));
-    if (dependencies.some((each) => !each.ready || each.appliedAt !== revision)) {
+    if (dependencies.some((each) => !each?.ready || each.appliedAt !== revision)) {
       emit(flux.waits(name, revision));
       return this.#finish(unit, false, 30 * SECOND);
     }

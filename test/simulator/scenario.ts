@@ -90,3 +90,24 @@ export function scenario(seed, faultCount) {
   pass(1.5 * HOUR);
   return { events: cluster.events, faults, random };
 }
+
+/** A fault that no event announces: a workload breaks between commits and heals by itself, or a dependency does not exist. */
+export function quietScenario(seed, fault) {
+  const random = seeded(seed);
+  const units = layout(random);
+  const cluster = new SimulatedCluster(units, random);
+  const pass = (ms) => cluster.runUntil(cluster.now + ms);
+  const unit = Object.assign(cluster.byName.get(random.pick(units.filter(({ type }) => type !== "parent")).name), {
+    type: "plain",
+  });
+  const { name, dependsOn } = unit;
+  pass(random.between(35, 60) * MINUTE);
+  if (fault === "flake") unit.healthyAt = cluster.now + 70 * MINUTE;
+  else unit.dependsOn = [...dependsOn, "mistyped"];
+  if (fault !== "flake" || random.chance(0.5)) cluster.commit({});
+  pass(40 * MINUTE);
+  unit.dependsOn = dependsOn;
+  if (fault !== "flake" || random.chance(0.5)) cluster.commit({});
+  pass(1.5 * HOUR);
+  return { events: cluster.events, name, mayHold: downstream(units, [name]), random };
+}

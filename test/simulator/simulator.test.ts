@@ -5,7 +5,7 @@ import { refKey } from "../../src/incident/ref.ts";
 import { disturbed } from "../support/random.ts";
 import { sqlRows } from "../support/sqlite.ts";
 import { held, policy } from "../support/timetable.ts";
-import { scenario } from "./scenario.ts";
+import { quietScenario, scenario } from "./scenario.ts";
 
 const seeds = process.env.SEED
   ? [Number(process.env.SEED)]
@@ -57,6 +57,19 @@ describe.each(seeds)("seed %i", (seed) => {
     const { events, faults, random } = scenario(seed, 1 + (seed % 2));
     const posted = run(disturbed(events.filter(sent), random)).incidents.filter(({ posted }) => posted);
     expect(posted.map(({ root }) => refKey(root)).sort()).toEqual(faults.map(({ root }) => root).sort());
+  });
+
+  test.each(["flake", "missing dependency"])("quiet faults get one post: a %s", (fault) => {
+    const { events, name, mayHold, random } = quietScenario(seed, fault);
+    const { incidents, slack } = run(disturbed(events, random));
+    const posted = incidents.filter(({ posted }) => posted);
+    const expected =
+      fault === "flake"
+        ? { root: { kind: "Deployment", name }, recovery: "self-healed" }
+        : { cause: "dependency-not-ready", status: "resolved" };
+    expect(posted).toMatchObject([expected]);
+    expect(mayHold).toEqual(expect.arrayContaining([posted[0].root.name, ...held(posted[0])]));
+    expect(slack.filter(({ method }) => method !== "update").length).toBeLessThanOrEqual(3);
   });
 
   test("everything resolves once all has recovered, though events are lost", () => {
