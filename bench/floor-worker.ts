@@ -1,8 +1,10 @@
 // The least that ingest can cost: verify the signature, validate the event, and insert one row.
+
 import { DurableObject } from "cloudflare:workers";
 import { Hono } from "hono";
 import { parseEvent } from "../src/flux/recording.ts";
-import { hmac, sameSignature } from "../src/hub/links.ts";
+import { signatureOf } from "../src/flux/signature.ts";
+import { sameSignature } from "../src/hub/links.ts";
 
 export class ClusterObject extends DurableObject {
   constructor(state, env) {
@@ -19,7 +21,7 @@ export class HubObject extends DurableObject {}
 
 export default new Hono().post("/v1/clusters/:cluster/events", async (c) => {
   const body = new Uint8Array(await c.req.arrayBuffer());
-  if (!sameSignature(c.req.header("x-signature"), `sha256=${hmac(c.env.HOLDUP_INGEST_KEY, body)}`)) return c.body(null, 401);
+  if (!sameSignature(c.req.header("x-signature"), signatureOf(c.env.HOLDUP_INGEST_KEY, body))) return c.body(null, 401);
   await c.env.CLUSTERS.getByName(c.req.param("cluster")).insert(parseEvent(new TextDecoder().decode(body)));
   return c.body(null, 202);
 });

@@ -1,4 +1,3 @@
-import { createHmac } from "node:crypto";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { Agent, request } from "node:http";
@@ -8,6 +7,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { build } from "esbuild";
 import { workerOptions } from "../scripts/options.js";
 import { startRuntime } from "../src/cli/runtime.ts";
+import { signatureOf } from "../src/flux/signature.ts";
 import { CHANNEL, SlackServer, TOKEN } from "../test/support/slack-server.ts";
 
 const KEY = "bench";
@@ -49,7 +49,7 @@ export function signed(value, cluster = "prod", route = "events") {
   return {
     path: `/v1/clusters/${cluster}/${route}`,
     body,
-    headers: { "x-signature": `sha256=${createHmac("sha256", KEY).update(body).digest("hex")}` },
+    headers: { "x-signature": signatureOf(KEY, body) },
   };
 }
 

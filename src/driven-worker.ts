@@ -1,7 +1,9 @@
 // The Worker with a clock that its caller moves, for `holdup demo`, the tests and the benchmarks. It is never deployed.
+
 import { Hono } from "hono";
 import { apiTokenOf } from "./api/auth.ts";
 import type { AppEnv } from "./api/http.ts";
+import { HUB_NAME } from "./cluster/cluster.ts";
 import type { Env } from "./cluster/env.ts";
 import type { Hub } from "./hub/hub.ts";
 import { sameSignature } from "./hub/links.ts";
@@ -43,7 +45,7 @@ function stubOf(stub: DurableObjectStub): { ring(): Promise<void>; idle(): Promi
 
 /** Rings each alarm up to a time, in order. Without a time it rings them all, and hands the objects back to the real clock. */
 async function advance(env: Env, to: number | undefined): Promise<void> {
-  const hub = stubOf(env.HUB.getByName("hub"));
+  const hub = stubOf(env.HUB.getByName(HUB_NAME));
   drivenAt = to === undefined ? undefined : (drivenAt ?? to);
   for (;;) {
     await hub.idle();

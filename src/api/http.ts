@@ -2,7 +2,7 @@ import { OpenAPIHono, type RouteConfig, z } from "@hono/zod-openapi";
 import type { Context } from "hono";
 
 import { HTTPException } from "hono/http-exception";
-import type { Env } from "../cluster/env.ts";
+import { configOf, type Env } from "../cluster/env.ts";
 import { errorText, log } from "../cluster/log.ts";
 import { explainIssues, Problem } from "../incident/problem.ts";
 
@@ -75,4 +75,9 @@ export function problems(...statuses: number[]): RouteConfig["responses"] {
 
 export function addressOf(c: Context): string {
   return c.req.header("cf-connecting-ip") ?? "";
+}
+
+/** Where people reach the service: HOLDUP_PUBLIC_URL, or else where this request did. */
+export function baseUrlOf<E extends AppEnv>(c: Context<E>): string {
+  return configOf(c.env).publicUrl ?? new URL(c.req.url).origin;
 }

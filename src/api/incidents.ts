@@ -1,5 +1,4 @@
 import { createRoute, z } from "@hono/zod-openapi";
-import { configOf } from "../cluster/env.ts";
 import { digestSchema } from "../digest/digest.ts";
 import { weekSchema } from "../digest/week.ts";
 import { hubOf } from "../hub/hub.ts";
@@ -8,7 +7,7 @@ import { incidentSchema } from "../incident/incident.ts";
 import { entrySchema } from "../incident/timeline.ts";
 import { apiTokenOf, GUARDED, requireToken } from "./auth.ts";
 import { limitBody } from "./body-limit.ts";
-import { json, problems, routes } from "./http.ts";
+import { baseUrlOf, json, problems, routes } from "./http.ts";
 import { nextCursorOf, nextCursorSchema, pagingFields, pagingOf } from "./paging.ts";
 import { changeSchema, filterSchema, MAX_IMPORT_BYTES, personSchema, reasonSchema } from "./schemas.ts";
 
@@ -81,8 +80,7 @@ incidents.openapi(
   }),
   async (c) => {
     const { id } = await hubOf(c.env).incident(c.req.valid("param").id);
-    const base = configOf(c.env).publicUrl ?? new URL(c.req.url).origin;
-    return c.json({ link: base + signedPath(apiTokenOf(c.env), id, Date.now() + LINK_LASTS_MS) }, 200);
+    return c.json({ link: baseUrlOf(c) + signedPath(apiTokenOf(c.env), id, Date.now() + LINK_LASTS_MS) }, 200);
   },
 );
 

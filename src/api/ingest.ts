@@ -4,9 +4,10 @@ import { clusterOf } from "../cluster/cluster.ts";
 import { configOf } from "../cluster/env.ts";
 import { eventSchema, MAX_EVENT_BYTES } from "../flux/event.ts";
 import { parseEvent } from "../flux/recording.ts";
+import { signatureOf } from "../flux/signature.ts";
 import { MAX_SNAPSHOT_BYTES, snapshotSchema } from "../flux/snapshot.ts";
 import { hubOf } from "../hub/hub.ts";
-import { hmac, sameSignature } from "../hub/links.ts";
+import { sameSignature } from "../hub/links.ts";
 import { clusterNameSchema } from "../incident/incident.ts";
 import { checked, Problem } from "../incident/problem.ts";
 import { MINUTE_MS } from "../incident/time.ts";
@@ -32,7 +33,7 @@ async function signedBody(c: Context<AppEnv>, cluster: string): Promise<ArrayBuf
     throw new Problem("HOLDUP_INGEST_KEY is not set. Set it with: wrangler secret put HOLDUP_INGEST_KEY", 503);
   const body = await c.req.arrayBuffer();
   const signature = c.req.header("x-signature");
-  if (keys.some((key) => sameSignature(signature, `sha256=${hmac(key, new Uint8Array(body))}`))) return body;
+  if (keys.some((key) => sameSignature(signature, signatureOf(key, new Uint8Array(body))))) return body;
   reportRefusal(c, cluster);
   throw new Problem(
     signature

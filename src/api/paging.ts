@@ -3,7 +3,7 @@ import type { Page, Paging } from "../history/history.ts";
 
 const PREFIX = "after:";
 
-const cursorSchema = z
+export const cursorSchema = z
   .string()
   .max(300)
   .transform((cursor) => Buffer.from(cursor, "base64url").toString())

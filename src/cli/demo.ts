@@ -1,10 +1,10 @@
-import { createHmac } from "node:crypto";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { brotliDecompressSync } from "node:zlib";
 import { parseEvent } from "../flux/recording.ts";
+import { signatureOf } from "../flux/signature.ts";
 import type { Incident } from "../incident/incident.ts";
 import { iso, MINUTE_MS, SECOND_MS } from "../incident/time.ts";
 import { counted } from "../incident/words.ts";
@@ -77,9 +77,7 @@ export async function demo({ host, port }: { host: string; port: number }): Prom
     errors += Number(severity === "error");
     if (severity === "error" || reason === "NewArtifact")
       say(`${timestamp.slice(11, 19)} Flux: ${kind} ${name}: ${message.split("\n")[0]?.slice(0, 110)}`);
-    const signature = `sha256=${createHmac("sha256", variables.HOLDUP_INGEST_KEY ?? "")
-      .update(body)
-      .digest("hex")}`;
+    const signature = signatureOf(variables.HOLDUP_INGEST_KEY ?? "", body);
     await fetch(`${url}/v1/clusters/prod/events`, { method: "POST", headers: { "x-signature": signature }, body });
   }
   await advance(Date.now() - SECOND_MS);

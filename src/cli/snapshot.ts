@@ -1,4 +1,4 @@
-import { createHmac } from "node:crypto";
+import { signatureOf } from "../flux/signature.ts";
 import { MAX_SNAPSHOT_BYTES, projectSnapshot, SNAPSHOT_KINDS, snapshotBody } from "../flux/snapshot.ts";
 import { Problem } from "../incident/problem.ts";
 import { iso } from "../incident/time.ts";
@@ -48,10 +48,7 @@ export async function takeSnapshot(read: Reader): Promise<string> {
 export async function sendSnapshot(body: string, url: string, cluster: string, key: string): Promise<string> {
   const bytes = Buffer.byteLength(body);
   if (bytes > MAX_SNAPSHOT_BYTES) throw new Problem(`The snapshot has ${bytes} bytes, and Holdup takes at most 16 MiB`);
-  const headers = {
-    "content-type": "application/json",
-    "x-signature": `sha256=${createHmac("sha256", key).update(body).digest("hex")}`,
-  };
+  const headers = { "content-type": "application/json", "x-signature": signatureOf(key, body) };
   await request(`${url.replace(/\/+$/, "")}/v1/clusters/${encodeURIComponent(cluster)}/snapshots`, {
     method: "POST",
     headers,

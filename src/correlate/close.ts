@@ -1,3 +1,4 @@
+import { forgottenText } from "../incident/timeline.ts";
 import type { Ledger } from "./ledger.ts";
 import { resolveIncident } from "./lifecycle.ts";
 import { membersOf } from "./members.ts";
@@ -32,7 +33,7 @@ export function closeIncident(ledger: Ledger, incident: IncidentState, by: strin
 /** Closes all that is open in a cluster that was taken down, and expects nothing more of it. */
 export function forgetCluster(ledger: Ledger, by: string): number {
   const open = ledger.openIncidents();
-  for (const incident of open) closeIncident(ledger, incident, by, `${by} forgot the cluster, which closed this incident.`);
+  for (const incident of open) closeIncident(ledger, incident, by, forgottenText(by));
   for (const key of ledger.objects.keys()) {
     const object = ledger.objects.get(key);
     if (object) clearFailure(ledger, object, ledger.now);

@@ -1,6 +1,6 @@
 import type { Input } from "../flux/recording.ts";
 import { earliest } from "../incident/time.ts";
-import type { Change } from "../incident/timeline.ts";
+import { type Change, closedText } from "../incident/timeline.ts";
 import { audit } from "./audit.ts";
 import { closeIncident, forgetCluster } from "./close.ts";
 import { type Coverage, coverageOf } from "./coverage.ts";
@@ -103,7 +103,7 @@ export class Engine {
     this.#step(now, (ledger) => {
       const incident = ledger.openIncident(id);
       found = incident !== undefined;
-      if (incident) closeIncident(ledger, incident, by, `${by} closed this incident${reason ? `: ${reason}` : "."}`);
+      if (incident) closeIncident(ledger, incident, by, closedText(by, reason));
     });
     return found;
   }

@@ -5,6 +5,7 @@ import { type Match, matches, matchLabel } from "../incident/match.ts";
 import { Problem } from "../incident/problem.ts";
 import type { Silence } from "../incident/silence.ts";
 import { HOUR_MS, iso } from "../incident/time.ts";
+import { closedText } from "../incident/timeline.ts";
 import { type Desk, fromHistory } from "./desk.ts";
 import { entryAt } from "./records.ts";
 
@@ -76,8 +77,7 @@ export function closeOrphan({ records, notifier, now }: Desk, incident: Incident
 export async function resolve(desk: Desk, id: string, by: string, reason: string | undefined): Promise<void> {
   const incident = await openIncident(desk, id);
   if (await clusterOf(desk.env, incident.cluster).close(id, by, reason)) return;
-  if (desk.records.get(id)?.status === "open")
-    desk.atomically(() => closeOrphan(desk, incident, by, `${by} closed this incident${reason ? `: ${reason}` : "."}`));
+  if (desk.records.get(id)?.status === "open") desk.atomically(() => closeOrphan(desk, incident, by, closedText(by, reason)));
 }
 
 function noteSilence({ records, notifier, now }: Desk, silence: Silence, text: string): void {

@@ -13,7 +13,7 @@ import { Problem } from "../incident/problem.ts";
 import { refKey } from "../incident/ref.ts";
 import { Table } from "../incident/rows.ts";
 import type { Silence } from "../incident/silence.ts";
-import type { Change, Entry } from "../incident/timeline.ts";
+import { type Change, type Entry, forgottenText } from "../incident/timeline.ts";
 import * as actions from "./actions.ts";
 import { type Check, type ClusterReport, serviceChecks } from "./checks.ts";
 import { createDesk, type Desk, fromHistory } from "./desk.ts";
@@ -177,8 +177,7 @@ export class Hub implements Service, Publisher {
     const closed = await clusterOf(env, cluster).forget(by);
     const orphans = await Promise.all(open.filter(({ id }) => !records.get(id)).map(({ id }) => this.incident(id)));
     this.#change(() => {
-      for (const incident of orphans)
-        actions.closeOrphan(this.#desk, incident, by, `${by} forgot the cluster, which closed this incident.`);
+      for (const incident of orphans) actions.closeOrphan(this.#desk, incident, by, forgottenText(by));
       this.#roster.remove(cluster);
     });
     log("forgotten", { cluster });

@@ -51,3 +51,11 @@ export interface Change {
 export function entryKey(at: string, type: Entry["type"], suffix: string): string {
   return `${new Date(at).toISOString()}.${String(ENTRY_TYPES.indexOf(type)).padStart(2, "0")}.${suffix}`;
 }
+
+export function closedText(by: string, reason: string | undefined): string {
+  return `${by} closed this incident${reason ? `: ${reason}` : "."}`;
+}
+
+export function forgottenText(by: string): string {
+  return `${by} forgot the cluster, which closed this incident.`;
+}

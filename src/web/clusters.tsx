@@ -1,5 +1,6 @@
 import { Hono } from "hono";
-import { nextCursorOf, pagingFields } from "../api/paging.ts";
+import { baseUrlOf } from "../api/http.ts";
+import { cursorSchema, nextCursorOf } from "../api/paging.ts";
 import { CLUSTERS_PER_PAGE } from "../api/service.ts";
 import { configOf } from "../cluster/env.ts";
 import { hubOf } from "../hub/hub.ts";
@@ -11,8 +12,8 @@ import { Checks, Copyable, Empty, Time } from "./parts.tsx";
 export const clustersPage = new Hono<WebEnv>();
 
 clustersPage.get("/clusters", async (c) => {
-  const { policy, publicUrl = new URL(c.req.url).origin } = configOf(c.env);
-  const after = checked(pagingFields(1, 1).cursor, c.req.query("cursor"), "cursor");
+  const { policy } = configOf(c.env);
+  const after = checked(cursorSchema.optional(), c.req.query("cursor"), "cursor");
   const [found, checks] = await Promise.all([hubOf(c.env).clusters({ limit: CLUSTERS_PER_PAGE, after }), hubOf(c.env).checks()]);
   const next = nextCursorOf(found);
   const body = (
@@ -21,7 +22,7 @@ clustersPage.get("/clusters", async (c) => {
       {found.items.length === 0 && (
         <Empty title="No cluster has spoken yet">
           <p>Connect one. It appears here at its next reconciliation.</p>
-          <Copyable text={`holdup connect prod --url ${publicUrl} | kubectl apply -f -`} what="the command" />
+          <Copyable text={`holdup connect prod --url ${baseUrlOf(c)} | kubectl apply -f -`} what="the command" />
         </Empty>
       )}
       <ul class="cards">

@@ -1,7 +1,7 @@
 import { Hono } from "hono";
 import type { JSX } from "hono/jsx/jsx-runtime";
 import { apiTokenOf } from "../api/auth.ts";
-import { nextCursorOf, pagingFields } from "../api/paging.ts";
+import { cursorSchema, nextCursorOf } from "../api/paging.ts";
 import { configOf } from "../cluster/env.ts";
 import { BUTTON_SILENCE_MS } from "../hub/actions.ts";
 import { hubOf } from "../hub/hub.ts";
@@ -87,7 +87,7 @@ incidentPage.get("/incidents/:id", async (c) => {
     return c.redirect(
       user ? `/incidents/${mergedInto}` : signedPath(apiTokenOf(c.env), mergedInto, Number(c.req.query("expires")) * 1000),
     );
-  const after = checked(pagingFields(1, 1).cursor, c.req.query("cursor"), "cursor");
+  const after = checked(cursorSchema.optional(), c.req.query("cursor"), "cursor");
   // The page is wanted most when something is down, so it does without history if it must.
   const [timeline, silences] = await Promise.all([
     hub.timeline(id, { limit: ENTRIES_PER_PAGE, after }).catch((error: Error) => error),

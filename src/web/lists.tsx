@@ -1,5 +1,6 @@
 import { Hono } from "hono";
 import type { JSX } from "hono/jsx/jsx-runtime";
+import { baseUrlOf } from "../api/http.ts";
 import { nextCursorOf, pagingFields, pagingOf } from "../api/paging.ts";
 import { filterSchema, withoutEmpty } from "../api/schemas.ts";
 import { configOf } from "../cluster/env.ts";
@@ -33,10 +34,7 @@ lists.get("/", async (c) => {
       {!connected && (
         <Empty title="No cluster has spoken yet">
           <p>Connect one. It appears under Clusters at its next reconciliation.</p>
-          <Copyable
-            text={`holdup connect prod --url ${configOf(c.env).publicUrl ?? new URL(c.req.url).origin} | kubectl apply -f -`}
-            what="the command"
-          />
+          <Copyable text={`holdup connect prod --url ${baseUrlOf(c)} | kubectl apply -f -`} what="the command" />
         </Empty>
       )}
       {connected && open.length === 0 && (
