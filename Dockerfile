@@ -1,4 +1,4 @@
-# Holdup under workerd, for self-hosting. See docs/deploy.md. workerd needs glibc, so the image is not Alpine.
+# Holdup under workerd, for self-hosting. See docs/setup.md. workerd needs glibc, so the image is not Alpine.
 FROM node:24-bookworm-slim AS build
 WORKDIR /holdup
 COPY . .
