@@ -1,4 +1,4 @@
-import { Replayer } from "../src/cli/replayer.ts";
+import { Replayer } from "../src/cli/diagnosing/replayer.ts";
 import { readPolicy } from "../src/config.ts";
 import * as f from "../test/support/flux.ts";
 import { report } from "./rig.js";

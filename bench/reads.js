@@ -1,4 +1,4 @@
-import { Replayer } from "../src/cli/replayer.ts";
+import { Replayer } from "../src/cli/diagnosing/replayer.ts";
 import { readPolicy } from "../src/config.ts";
 import { weekAt } from "../src/digest/week.ts";
 import { iso } from "../src/incident/time.ts";

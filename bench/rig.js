@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { build } from "esbuild";
 import { workerOptions } from "../scripts/options.js";
-import { startRuntime } from "../src/cli/runtime.ts";
+import { startRuntime } from "../src/cli/running/runtime.ts";
 import { signatureOf } from "../src/flux/signature.ts";
 import { CHANNEL, SlackServer, TOKEN } from "../test/support/slack-server.ts";
 

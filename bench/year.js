@@ -1,4 +1,4 @@
-import { Replayer } from "../src/cli/replayer.ts";
+import { Replayer } from "../src/cli/diagnosing/replayer.ts";
 import { longLife, MeasuredRows } from "../test/simulator/long-life.ts";
 import { heartbeat, MINUTE, START, stamped, timesOut } from "../test/support/flux.ts";
 import { policy } from "../test/support/timetable.ts";

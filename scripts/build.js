@@ -8,7 +8,7 @@ await Promise.all([
   build({ ...nodeOptions, entryPoints: { cli: "src/cli/main.ts" }, external: ["miniflare"] }),
   build({
     ...nodeOptions,
-    entryPoints: { snapshot: "src/cli/snapshot-job.ts" },
+    entryPoints: { snapshot: "src/agent/snapshot-job.ts" },
     outExtension: { ".js": ".mjs" },
     minify: true,
     lineLimit: 200,

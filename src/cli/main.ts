@@ -1,11 +1,13 @@
 import { Command } from "commander";
 import { version } from "../../package.json";
 import { Problem } from "../incident/problem.ts";
-import { addActing } from "./commands/acting.ts";
-import { addConnecting } from "./commands/connecting.ts";
-import { addDiagnosing } from "./commands/diagnosing.ts";
-import { addReading } from "./commands/reading.ts";
-import { addRunning } from "./commands/running.ts";
+import { addActing } from "./acting/commands.ts";
+import { addChecking } from "./checking/commands.ts";
+import { addCommits } from "./commits/commands.ts";
+import { addConnecting } from "./connecting/commands.ts";
+import { addDiagnosing } from "./diagnosing/commands.ts";
+import { addReading } from "./reading/commands.ts";
+import { addRunning } from "./running/commands.ts";
 import { warn } from "./terminal.ts";
 
 const program = new Command("holdup")
@@ -13,7 +15,7 @@ const program = new Command("holdup")
   .version(version)
   .showHelpAfterError("(--help says more)");
 
-for (const add of [addRunning, addConnecting, addReading, addActing, addDiagnosing]) add(program);
+for (const add of [addRunning, addConnecting, addChecking, addReading, addCommits, addActing, addDiagnosing]) add(program);
 
 process.stdout.on("error", ({ code, message }: NodeJS.ErrnoException) => {
   // A closed pipe, as after `| head`, is no error.

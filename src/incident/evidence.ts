@@ -1,5 +1,7 @@
 import * as z from "zod";
+import { changeEvidence } from "./change-evidence.ts";
 import { refSchema } from "./ref.ts";
+import { workloadEvidence } from "./workload-evidence.ts";
 
 const otherIncidentSchema = z.object({ id: z.string(), root: refSchema });
 
@@ -14,15 +16,6 @@ const particularsSchema = z.object({
   user: z.string().optional().describe("The account that lacks a permission"),
   action: z.string().optional().describe("The Helm action that failed"),
   whole: z.string().optional().describe("The whole error, free of credentials, and cut in the middle if it is very long"),
-});
-
-const commitSchema = z.object({
-  revision: z.string().describe("For an OCI artifact, the Git commit that it was built from"),
-  subject: z.string().optional(),
-  range: z
-    .object({ count: z.number(), from: z.string().describe("The first of them") })
-    .optional()
-    .describe("Set where several commits arrived since the last good one. `revision` is the latest of them."),
 });
 
 /** What is known of an incident beyond its root and its cause. A fact that Holdup was not sent is absent. */
@@ -42,11 +35,7 @@ export const evidenceSchema = z.object({
   missing: z.boolean().optional().describe("The root is named in a `dependsOn`, and does not exist"),
   cycle: z.array(refSchema).optional().describe("The objects of a `dependsOn` cycle. Each depends on the next."),
   readyExpr: refSchema.optional().describe("The waiter whose `readyExpr` on a dependency is false"),
-  why: z.string().optional().describe("Why the root is not ready, from snapshots"),
-  pod: z
-    .object({ name: z.string(), container: z.string().optional(), crashed: z.boolean().optional() })
-    .optional()
-    .describe("The root's pod that shows why. One that has `crashed` has the log of a previous container."),
+  ...workloadEvidence,
 
   rolledBack: z.enum(["rollback", "uninstall"]).optional().describe("How Helm undid the action that failed"),
   stalled: z.array(refSchema).optional().describe("The releases that Flux has given up on"),
@@ -54,8 +43,7 @@ export const evidenceSchema = z.object({
   rootReady: z.boolean().optional().describe("A snapshot shows the root healthy, and only the release is still failed"),
   suspended: refSchema.optional(),
 
-  commit: commitSchema.optional().describe("The commit that changed what fails"),
-  laterCommits: z.number().optional().describe("Later commits that have not reached those who are held"),
+  ...changeEvidence,
   gate: refSchema.optional().describe("The Kustomization whose health check waits"),
   usualMs: z.number().optional().describe("How long the gate usually takes"),
   undecided: z.number().optional().describe("Kustomizations that wait on this incident or on another"),

@@ -11,6 +11,7 @@ export const FORMAT = 1;
 export const MAX_AFFECTED = 1000;
 export const MAX_BLOCKERS = 50;
 export const MAX_EPISODES = 500;
+export const MAX_WHY_LENGTH = 300;
 
 export const clusterNameSchema = z.string().regex(/^[a-z0-9-]{1,63}$/, "must be 1 to 63 lower-case letters, digits or hyphens");
 export const incidentIdSchema = z.string().regex(/^[a-z0-9]{1,40}$/, "is not an incident's id");
@@ -53,6 +54,12 @@ export const incidentSchema = z
     blockers: z.array(refSchema).max(MAX_BLOCKERS),
     ignored: z.array(refSchema).describe("The blockers that the policy ignores"),
     confidence: z.enum(["certain", "likely", "unknown"]),
+    why: z
+      .string()
+      .max(MAX_WHY_LENGTH)
+      .nullable()
+      .default(null)
+      .describe("The deepest reason known for the root's fault, on one line"),
     chain: z.array(refSchema).describe("From the root to the first Kustomization that it holds"),
     affected: z.array(affectedSchema).max(MAX_AFFECTED),
     affectedCount: z.number(),

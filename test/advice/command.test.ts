@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { stringify } from "yaml";
-import { readManifests } from "../../src/cli/check-input.ts";
+import { readManifests } from "../../src/cli/checking/check-input.ts";
 import { holdup } from "../support/command.ts";
 import { API_TOKEN, expectProblem, startService } from "../support/service.ts";
 import { recording } from "../support/timetable.ts";

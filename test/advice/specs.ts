@@ -2,7 +2,7 @@
 import { expect } from "vitest";
 import { parse } from "yaml";
 import { findHazards } from "../../src/advice/check.ts";
-import { readManifests } from "../../src/cli/check-input.ts";
+import { readManifests } from "../../src/cli/checking/check-input.ts";
 import { projectSnapshot, snapshotBody } from "../../src/flux/snapshot.ts";
 
 export const NOW = "2026-01-05T14:00:00Z";

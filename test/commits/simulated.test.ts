@@ -1,6 +1,6 @@
 // Holdup's answers are held against a simulated cluster's truth. A failing test names its scenario, delivery and seed.
 import { describe, expect, test } from "vitest";
-import { Replayer } from "../../src/cli/replayer.ts";
+import { Replayer } from "../../src/cli/diagnosing/replayer.ts";
 import { Engine } from "../../src/correlate/engine.ts";
 import { MapRows } from "../../src/rows/rows.ts";
 import { DELIVERIES } from "../simulator/deliveries.ts";

@@ -1,4 +1,4 @@
-import { Replayer } from "../../src/cli/replayer.ts";
+import { Replayer } from "../../src/cli/diagnosing/replayer.ts";
 import { Engine } from "../../src/correlate/engine.ts";
 import { parseInput } from "../../src/flux/recording.ts";
 import { MapRows } from "../../src/rows/rows.ts";

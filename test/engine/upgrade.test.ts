@@ -1,7 +1,7 @@
 // The rows were written by the engine of format 1, eight minutes into three incidents, one of them in its second episode.
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { Replayer } from "../../src/cli/replayer.ts";
+import { Replayer } from "../../src/cli/diagnosing/replayer.ts";
 import { parseInput } from "../../src/flux/recording.ts";
 import { MapRows } from "../../src/rows/rows.ts";
 import * as f from "../support/flux.ts";

@@ -1,4 +1,4 @@
-import { Replayer } from "../../src/cli/replayer.ts";
+import { Replayer } from "../../src/cli/diagnosing/replayer.ts";
 import { MapRows } from "../../src/rows/rows.ts";
 import { HOUR } from "../support/flux.ts";
 import { policy } from "../support/timetable.ts";

@@ -1,4 +1,4 @@
-import { Replayer } from "../../src/cli/replayer.ts";
+import { Replayer } from "../../src/cli/diagnosing/replayer.ts";
 import { projectSnapshot } from "../../src/flux/snapshot.ts";
 import { policy } from "../support/timetable.ts";
 import { DELIVERIES } from "./deliveries.ts";

@@ -1,6 +1,6 @@
 // A failing test names its run: `npm run simulate -- show SCENARIO DELIVERY SEED` tells what happened in it.
 import { describe, expect, test } from "vitest";
-import { Replayer } from "../../src/cli/replayer.ts";
+import { Replayer } from "../../src/cli/diagnosing/replayer.ts";
 import { sqlRows } from "../support/sqlite.ts";
 import { policy } from "../support/timetable.ts";
 import { inputOf, judge, stage } from "./simulate.ts";

@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
-import { startRuntime } from "../../src/cli/runtime.ts";
+import { startRuntime } from "../../src/cli/running/runtime.ts";
 import { START, stamped } from "./flux.ts";
 import { listen } from "./http.ts";
 import { CHANNEL, SlackServer, TOKEN } from "./slack-server.ts";

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { brotliDecompressSync } from "node:zlib";
-import { Replayer } from "../../src/cli/replayer.ts";
+import { Replayer } from "../../src/cli/diagnosing/replayer.ts";
 import { readPolicy } from "../../src/config.ts";
 import { readable } from "../../src/destinations/slack/message.ts";
 import { parseInput } from "../../src/flux/recording.ts";

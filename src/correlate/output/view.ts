@@ -10,6 +10,7 @@ import { recoveryOf } from "../incidents/verdict.ts";
 import type { IncidentState, Member } from "../store/incident.ts";
 import type { Store } from "../store/store.ts";
 import { evidenceOf } from "./evidence.ts";
+import { whyOf } from "./why.ts";
 
 const MAX_CHAIN = 8;
 
@@ -69,6 +70,7 @@ export function viewOf(store: Store, incident: IncidentState): Incident {
   const chain = chainOf(incident, members);
   const { held, waiting } = episode.counts;
   const current = episodeOf(incident);
+  const evidence = evidenceOf(store, incident, members);
   return {
     format: FORMAT,
     id,
@@ -82,6 +84,7 @@ export function viewOf(store: Store, incident: IncidentState): Incident {
     blockers,
     ignored,
     confidence,
+    why: whyOf(evidence),
     chain,
     affected: affectedOf(members, incident.episodeCount),
     affectedCount: incident.memberCount,
@@ -94,7 +97,7 @@ export function viewOf(store: Store, incident: IncidentState): Incident {
     recovery: current.recovery,
     episodes: episodesOf(store, incident),
     episodeCount: incident.episodeCount,
-    evidence: evidenceOf(store, incident, members),
+    evidence,
     keptCommits: incident.keptCommits,
     advice: advise({
       cause,

@@ -1,0 +1,91 @@
+import { signatureOf } from "../flux/signature.ts";
+import {
+  addItem,
+  emptyParts,
+  MAX_SNAPSHOT_BYTES,
+  SNAPSHOT_KINDS,
+  type Snapshot,
+  type SnapshotKind,
+  snapshotBody,
+  snapshotOf,
+} from "../flux/snapshot.ts";
+import { Problem } from "../incident/problem.ts";
+import { iso } from "../incident/time.ts";
+import { Forbidden, type Listing, pagesOf, type Reader } from "./kubernetes.ts";
+import { request } from "./request.ts";
+
+const LISTINGS: Record<string, Listing> = {
+  Pod: { fieldSelector: "status.phase!=Succeeded" },
+  Event: { fieldSelector: "type=Warning,involvedObject.kind=Pod" },
+  CustomResourceDefinition: { brief: true },
+};
+
+/** The Flux kinds that every role for snapshots allows. A role from an older Holdup lacks the others, and CRDs. */
+const CORE_KINDS = new Set([
+  "Kustomization",
+  "HelmRelease",
+  "GitRepository",
+  "OCIRepository",
+  "HelmRepository",
+  "HelmChart",
+  "Bucket",
+]);
+
+function isOptional({ kind, part }: SnapshotKind): boolean {
+  return part === "crds" || (part === "flux" && !CORE_KINDS.has(kind));
+}
+
+/** Flux's kinds have moved between versions one by one, so each is looked for in every version of its group. */
+async function versionsOf(read: Reader, { group, part }: SnapshotKind): Promise<string[]> {
+  if (part !== "flux") return [group ? `${group}/v1` : "v1"];
+  const found = (await read(`/apis/${group}`)) as { versions: { groupVersion: string }[] } | undefined;
+  return found?.versions.map(({ groupVersion }) => groupVersion) ?? [];
+}
+
+async function* itemsOf(read: Reader, listed: SnapshotKind): AsyncGenerator<{ kind: string }> {
+  const { kind, group, resource, part } = listed;
+  for (const apiVersion of await versionsOf(read, listed)) {
+    let served = false;
+    for await (const page of pagesOf<object>(read, `/${group ? "apis" : "api"}/${apiVersion}/${resource}`, LISTINGS[kind])) {
+      served = true;
+      yield* page.map((item) => ({ ...item, apiVersion, kind }));
+    }
+    if (served) return;
+  }
+  if (part !== "flux" && part !== "crds") throw new Error("the API does not serve them");
+}
+
+/**
+ * Lists the cluster, and projects each object as it comes, to keep little in memory. Holdup takes what a snapshot lacks
+ * for deleted, so one failed list fails it all. `outcome` tells the user what follows from that.
+ */
+export async function readCluster(read: Reader, outcome: string): Promise<Snapshot> {
+  const observedAt = iso(Date.now());
+  const parts = emptyParts();
+  for (const listed of SNAPSHOT_KINDS) {
+    try {
+      for await (const item of itemsOf(read, listed)) addItem(parts, item, `A ${item.kind} cannot be read`);
+    } catch (error) {
+      if (!(error instanceof Forbidden && isOptional(listed)))
+        throw new Problem(`Cannot list ${listed.resource}, so ${outcome}: ${(error as Error).message}`);
+      console.error(`Warning: ${listed.resource} are left out, since the role does not allow listing them.`);
+    }
+  }
+  return snapshotOf(observedAt, parts);
+}
+
+export async function takeSnapshot(read: Reader): Promise<string> {
+  return JSON.stringify(snapshotBody(await readCluster(read, "nothing is sent")));
+}
+
+export async function sendSnapshot(body: string, url: string, cluster: string, key: string): Promise<string> {
+  const bytes = Buffer.byteLength(body);
+  if (bytes > MAX_SNAPSHOT_BYTES) throw new Problem(`The snapshot has ${bytes} bytes, and Holdup takes at most 16 MiB`);
+  const headers = { "content-type": "application/json", "x-signature": signatureOf(key, body) };
+  await request(`${url.replace(/\/+$/, "")}/v1/clusters/${encodeURIComponent(cluster)}/snapshots`, {
+    method: "POST",
+    headers,
+    body,
+  });
+  return `Sent a snapshot of ${cluster}: ${Math.ceil(bytes / 1024)} KiB.`;
+}
