@@ -16,6 +16,22 @@ const DEMANDS = {
   says(sources, { slack }) {
     for (const source of sources) expect(slack.map(({ text }) => text)).toContainEqual(expect.stringMatching(pattern(source)));
   },
+  notifies(sources, { posts, replies }) {
+    const texts = [...posts, ...replies].map(({ text }) => text);
+    for (const source of sources) expect(texts).toContainEqual(expect.stringMatching(pattern(source)));
+  },
+  recoveries(allowedByRoot, { incidents }) {
+    for (const { root, status, recovery } of incidents)
+      if (status !== "merged" && allowedByRoot[refKey(root)]) expect(allowedByRoot[refKey(root)]).toContain(recovery);
+  },
+  commits(wantedBySha, { commits }) {
+    for (const [sha, { statuses, notLiveBefore, mayBeTakenBack }] of Object.entries(wantedBySha)) {
+      const { status, liveAt, firstLiveAt = liveAt } = commits.find(({ revision }) => revision.includes(`:${sha}`));
+      expect(statuses).toContain(status);
+      if (!statuses.includes("live") && !mayBeTakenBack) expect(firstLiveAt).toBeNull();
+      if (notLiveBefore) expect(Date.parse(firstLiveAt)).toBeGreaterThanOrEqual(Date.parse(notLiveBefore));
+    }
+  },
   endsSaying(sources, { slack }) {
     for (const source of sources) expect(slack.findLast(({ method }) => method !== "reply")?.text).toMatch(pattern(source));
   },
