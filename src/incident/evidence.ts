@@ -24,6 +24,7 @@ export const evidenceSchema = z.object({
   error: z.string().optional().describe("The line of Flux's error that matters"),
   quote: z.string().optional().describe("The same line, where it says more than the cause and the blockers do"),
   particulars: particularsSchema.optional().describe("What the error says beyond its cause"),
+  path: z.string().optional().describe("The `spec.path` of the reporter, where a snapshot has shown it"),
   reporterFault: z.boolean().optional().describe("The error comes from the checked object's own controller"),
   blip: z.boolean().optional().describe("It may pass by itself in a moment, so it must last `blip` before it is posted"),
   early: z.enum(["wait", "pod"]).optional().describe("What opened the incident, while Flux has reported no failure"),

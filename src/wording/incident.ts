@@ -1,5 +1,5 @@
-import { isFluxObject, isRelease, isSource } from "../flux/kinds.ts";
-import { isOutage, isWorkloadFault } from "../incident/cause.ts";
+import { isRelease, isSource } from "../flux/kinds.ts";
+import { isWorkloadFault } from "../incident/cause.ts";
 import type { Incident } from "../incident/incident.ts";
 import { isKustomization, type Ref, refLabel, sameRef } from "../incident/ref.ts";
 import { listed, span } from "../incident/words.ts";
@@ -7,6 +7,7 @@ import { type Case, caseOf } from "./case.ts";
 import type { Line } from "./content.ts";
 import { nextLines } from "./next.ts";
 import { endingOf, OPEN_NOTES } from "./notes.ts";
+import { reasonLines } from "./reason.ts";
 import type { Place } from "./settings.ts";
 import { commitUrl, sinceLine } from "./since.ts";
 import { wordsOf } from "./situations.ts";
@@ -102,14 +103,12 @@ export interface Telling {
 /** The facts of an incident, a line each. A line whose facts are missing is left out. */
 export function factsOf(incident: Incident, { timeZone, place, timesThisWeek = 0, withoutChain }: Telling): Line[] {
   const it = caseOf(incident);
-  const { status, root, evidence, episodeCount, acknowledged, say } = it;
+  const { status, episodeCount, acknowledged } = it;
   if (status === "merged") return [["It turned out to share its root with another incident, whose message has the rest."]];
-  const speaker = evidence.reporterFault || !isFluxObject(it.reporter) ? `${root.kind}'s controller` : "Flux";
-  const past = evidence.outageOver || (isOutage(it.cause) && evidence.stalled) || evidence.rolledBack || evidence.rootReady;
   const runbook = status === "open" ? runbookOf(incident) : undefined;
   const lines = [
     sentenceOf(incident),
-    !!evidence.quote && [past ? `${speaker} said: ` : say`${speaker} [says|said]: `, { code: evidence.quote }],
+    ...reasonLines(incident),
     !withoutChain && chainLine(incident),
     sinceLine(incident, timeZone, place),
     ...(status === "open" ? OPEN_NOTES.map((note) => note(it)) : [endingOf(incident)]),

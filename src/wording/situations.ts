@@ -9,7 +9,7 @@ import { CAUSE_WORDS } from "./causes.ts";
 import { describe, kubectl, listUnready, retry, show, warnings } from "./commands.ts";
 import { NUANCE_WORDS } from "./nuances.ts";
 import { fetchFails, inspectReporter } from "./phrases.ts";
-import { blockersOf, whyOf } from "./workloads.ts";
+import { blockersOf } from "./workloads.ts";
 
 interface Situation extends Partial<Words> {
   when: (incident: Case) => unknown;
@@ -97,10 +97,8 @@ const SITUATIONS: Situation[] = [
       return `${name} ${confidence === "certain" ? "" : "probably "}failed and its release was ${undone}`;
     },
     full: (it) => {
-      // Why its pods failed is still so. How many of them were ready is not.
-      const why = it.evidence.why?.replace(/^\d+ of \d+ pods? \w+(, )?/, "");
       const failed = it.cause === "workload-failed" ? "failed" : "did not become ready";
-      return `${blockersOf(it)} ${it.confidence === "certain" ? "" : "probably "}${failed}${whyOf(it, why)}`;
+      return `${blockersOf(it)} ${it.confidence === "certain" ? "" : "probably "}${failed}`;
     },
     // The pods that failed are gone, but a hook's Job stays.
     next: (it) => (it.root.kind === "Job" ? CAUSE_WORDS[it.cause].next(it) : warnings(it.root)),
