@@ -1,3 +1,4 @@
+import { version } from "../../package.json";
 import { signatureOf } from "../flux/signature.ts";
 import {
   addItem,
@@ -9,6 +10,7 @@ import {
   snapshotBody,
   snapshotOf,
 } from "../flux/snapshot.ts";
+import { MAX_UNCOVERED, type Unread } from "../flux/snapshot-envelope.ts";
 import { Problem } from "../incident/problem.ts";
 import { iso } from "../incident/time.ts";
 import { Forbidden, type Listing, pagesOf, type Reader } from "./kubernetes.ts";
@@ -20,19 +22,16 @@ const LISTINGS: Record<string, Listing> = {
   CustomResourceDefinition: { brief: true },
 };
 
-/** The Flux kinds that every role for snapshots allows. A role from an older Holdup lacks the others, and CRDs. */
-const CORE_KINDS = new Set([
-  "Kustomization",
-  "HelmRelease",
-  "GitRepository",
-  "OCIRepository",
-  "HelmRepository",
-  "HelmChart",
-  "Bucket",
-]);
+/** Without these, a chain of blockers cannot be followed, and a snapshot would mislead. */
+function isRequired({ group, part }: SnapshotKind): boolean {
+  return part === "pods" || /^(apps|batch|(kustomize|helm|source)\.toolkit\.fluxcd\.io)$/.test(group);
+}
 
-function isOptional({ kind, part }: SnapshotKind): boolean {
-  return part === "crds" || (part === "flux" && !CORE_KINDS.has(kind));
+export interface SnapshotOptions {
+  /** The namespaces whose logs may be read, or `true` for all. */
+  logs?: boolean | string[];
+  /** The namespaces that no Alert covers. */
+  uncovered?: string[];
 }
 
 /** Flux's kinds have moved between versions one by one, so each is looked for in every version of its group. */
@@ -57,25 +56,33 @@ async function* itemsOf(read: Reader, listed: SnapshotKind): AsyncGenerator<{ ki
 
 /**
  * Lists the cluster, and projects each object as it comes, to keep little in memory. Holdup takes what a snapshot lacks
- * for deleted, so one failed list fails it all. `outcome` tells the user what follows from that.
+ * for deleted, so one failed list fails it all, unless the snapshot can say that it was not allowed.
+ * `outcome` tells the user what follows from that.
  */
-export async function readCluster(read: Reader, outcome: string): Promise<Snapshot> {
+export async function readCluster(read: Reader, outcome: string, options: SnapshotOptions = {}): Promise<Snapshot> {
   const observedAt = iso(Date.now());
   const parts = emptyParts();
+  const unread: Unread[] = [];
   for (const listed of SNAPSHOT_KINDS) {
     try {
       for await (const item of itemsOf(read, listed)) addItem(parts, item, `A ${item.kind} cannot be read`);
     } catch (error) {
-      if (!(error instanceof Forbidden && isOptional(listed)))
+      if (!(error instanceof Forbidden) || isRequired(listed))
         throw new Problem(`Cannot list ${listed.resource}, so ${outcome}: ${(error as Error).message}`);
       console.error(`Warning: ${listed.resource} are left out, since the role does not allow listing them.`);
+      unread.push({ verb: "list", group: listed.group, resource: listed.resource, kind: listed.kind });
     }
   }
-  return snapshotOf(observedAt, parts);
+  return {
+    ...snapshotOf(observedAt, parts),
+    agentVersion: version,
+    unread,
+    uncovered: options.uncovered?.slice(0, MAX_UNCOVERED),
+  };
 }
 
-export async function takeSnapshot(read: Reader): Promise<string> {
-  return JSON.stringify(snapshotBody(await readCluster(read, "nothing is sent")));
+export async function takeSnapshot(read: Reader, options?: SnapshotOptions): Promise<string> {
+  return JSON.stringify(snapshotBody(await readCluster(read, "nothing is sent", options)));
 }
 
 export async function sendSnapshot(body: string, url: string, cluster: string, key: string): Promise<string> {

@@ -1,5 +1,5 @@
 import { type Ref, toRef } from "../incident/ref.ts";
-import { workloadOf } from "./kinds.ts";
+import { fluxKindOf, workloadOf } from "./kinds.ts";
 import type { FluxItem } from "./snapshot-items.ts";
 import type { PodItem } from "./snapshot-workloads.ts";
 
@@ -17,6 +17,17 @@ const OWNER_LABELS = Object.entries({
   ResourceSet: "resourceset.fluxcd.controlplane.io",
   FluxInstance: "fluxcd.controlplane.io",
 });
+
+/** The group of `apps/v1` is `apps`, and that of `v1` is empty. */
+export function groupOf(apiVersion: string): string {
+  return apiVersion.slice(0, Math.max(0, apiVersion.indexOf("/")));
+}
+
+/** Another project's object of a kind that Flux has too, such as Crossplane's Bucket. */
+export function isNamesake({ kind, apiVersion }: Pick<Check, "kind" | "apiVersion">): boolean {
+  const group = fluxKindOf({ kind })?.group;
+  return group !== undefined && apiVersion !== undefined && groupOf(apiVersion) !== group;
+}
 
 export function itemRef({ kind, metadata }: Item): Ref {
   return toRef({ kind, namespace: metadata.namespace, name: metadata.name });

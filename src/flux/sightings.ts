@@ -1,5 +1,6 @@
 import { type Ref, refKey, toRef } from "../incident/ref.ts";
 import { durationMs } from "../incident/time.ts";
+import type { Controller } from "./controllers.ts";
 import { plainMetadata } from "./event.ts";
 import type { Fault } from "./fault.ts";
 import {
@@ -8,16 +9,18 @@ import {
   eventAnnotationsOf,
   healthChecksOf,
   inventoryOf,
+  isNamesake,
   itemRef,
   ownerOf,
   sourceOf,
 } from "./items.ts";
 import { isApplier, isInert, isRelease } from "./kinds.ts";
+import { freeOfSecrets, type Settings, settingsOf } from "./object-settings.ts";
 import { readError } from "./read-error.ts";
 import { readWait } from "./read-event.ts";
 import { conditionOf, type FluxItem, type Snapshot } from "./snapshot.ts";
 import { timeoutMsOf } from "./timeouts.ts";
-import { type Workload, workloadsIn } from "./workloads.ts";
+import { controllersIn, type Workload, workloadsIn } from "./workloads.ts";
 
 const MAX_CHECKS = 1000;
 
@@ -42,12 +45,26 @@ export type SightedState =
   | { type: "undecided" };
 
 /** A Flux object, as one snapshot shows it. */
-export interface Sighting {
+export interface Sighting extends Settings {
   ref: Ref;
   uid?: string;
   version: number;
   generation?: number;
+  observedGeneration?: number;
+  /** The revision that it last attempted, or else last applied. A release's is its chart's version. */
   revision?: string;
+  appliedRevision?: string;
+  attemptedRevision?: string;
+  /** The revision that a source offers. */
+  artifactRevision?: string;
+  /** Changes with a release's values, wherever they come from. */
+  valuesDigest?: string;
+  /** It never has a status, as a HelmRepository of type `oci`. */
+  statusless: boolean;
+  /** No value of a Secret can have got into what it applies. False also where that is not known. */
+  freeOfSecrets: boolean;
+  /** What its health check covers, ready or not, less the kinds that are always ready. Each has its `apiVersion`. */
+  covers: Check[];
   owner?: Ref;
   suspended: boolean;
   intervalMs?: number;
@@ -74,14 +91,18 @@ function faultOf(item: FluxItem, reason: string, message: string): Fault {
   return { ...fault, stalled: conditionOf(item, "Stalled")?.status === "True" };
 }
 
+/** A HelmRepository of type oci is only a setting. */
+function isStatusless(item: FluxItem): boolean {
+  return item.kind === "HelmRepository" && !conditionOf(item, "Ready") && !item.status?.observedGeneration;
+}
+
 function stateOf(item: FluxItem): SightedState {
   const { status, reason = "", message = "", lastTransitionTime } = conditionOf(item, "Ready") ?? {};
   const reconciling = conditionOf(item, "Reconciling");
   const since = lastTransitionTime ? Date.parse(lastTransitionTime) : undefined;
   const current = (item.status?.observedGeneration ?? 0) >= (item.metadata.generation ?? 0);
   if (status === "True") return { type: current && reconciling?.status !== "True" ? "ready" : "undecided" };
-  // A HelmRepository of type oci is only a setting, and never has a status.
-  if (!status && item.kind === "HelmRepository" && !item.status?.observedGeneration) return { type: "ready" };
+  if (isStatusless(item)) return { type: "ready" };
   if (status === "Unknown" && /^Running (health checks|'(install|upgrade)' action)/.test(reconciling?.message ?? ""))
     return { type: "checking", since };
   if (status !== "False" || reason === "HealthCheckCanceled" || /latest generation of object|building artifact/.test(message))
@@ -99,6 +120,7 @@ function stateOf(item: FluxItem): SightedState {
 }
 
 function checksOf(item: FluxItem): Check[] {
+  if (!isApplier(item)) return [];
   return item.spec?.wait ? inventoryOf(item).filter((check) => !isInert(check)) : healthChecksOf(item);
 }
 
@@ -127,21 +149,29 @@ function adoptHooks(snapshot: Snapshot, workloads: Map<string, Workload>, states
   }
 }
 
-/** Reads what a snapshot says of each Flux object and each workload. */
-export function readSnapshot(snapshot: Snapshot): { sightings: Sighting[]; workloads: Map<string, Workload> } {
-  const workloads = workloadsIn(snapshot);
+export interface SnapshotReading {
+  sightings: Sighting[];
+  workloads: Map<string, Workload>;
+  controllers: Controller[];
+}
 
+/** Reads what a snapshot says of each Flux object, each workload and each of Flux's controllers. */
+export function readSnapshot(snapshot: Snapshot): SnapshotReading {
+  const workloads = workloadsIn(snapshot);
+  const free = freeOfSecrets(snapshot.flux);
   const states = new Map(snapshot.flux.map((item) => [refKey(itemRef(item)), stateOf(item)]));
   adoptHooks(snapshot, workloads, states);
   const unready = [...workloads.values()].filter(({ ready }) => !ready);
   const unreadyByOwner = Map.groupBy(unready, ({ owner }) => owner && refKey(owner));
-  const isUnready = (ref: Ref): boolean =>
-    workloads.get(refKey(ref))?.ready === false || (states.get(refKey(ref))?.type ?? "ready") !== "ready";
+  const isUnready = (check: Check): boolean =>
+    workloads.get(refKey(check))?.ready === false ||
+    (!isNamesake(check) && (states.get(refKey(check))?.type ?? "ready") !== "ready");
 
   const sightings = snapshot.flux.map((item): Sighting => {
     const ref = itemRef(item);
     const state = states.get(refKey(ref)) as SightedState;
-    const checks = state.type !== "ready" && isApplier(ref) ? checksOf(item) : [];
+    const covers = checksOf(item);
+    const checks = state.type === "ready" ? [] : covers;
     // The inventory is written after the check in some versions, so what the object owns counts too.
     const owned = state.type !== "ready" && (isRelease(ref) || item.spec?.wait) ? (unreadyByOwner.get(refKey(ref)) ?? []) : [];
     const awaits = new Map(
@@ -149,11 +179,20 @@ export function readSnapshot(snapshot: Snapshot): { sightings: Sighting[]; workl
     );
     awaits.delete(refKey(ref));
     return {
+      ...settingsOf(item),
       ref,
       uid: item.metadata.uid,
       version: Number(item.metadata.resourceVersion) || 0,
       generation: item.metadata.generation,
       revision: item.status?.lastAttemptedRevision ?? item.status?.lastAppliedRevision,
+      observedGeneration: item.status?.observedGeneration,
+      appliedRevision: item.status?.lastAppliedRevision,
+      attemptedRevision: item.status?.lastAttemptedRevision,
+      artifactRevision: item.status?.artifact?.revision,
+      valuesDigest: item.status?.lastAttemptedConfigDigest,
+      statusless: isStatusless(item) && item.spec?.type === "oci",
+      freeOfSecrets: free.has(refKey(ref)),
+      covers,
       owner: ownerOf(item),
       suspended: item.spec?.suspend ?? false,
       intervalMs: durationMs(item.spec?.interval),
@@ -164,5 +203,5 @@ export function readSnapshot(snapshot: Snapshot): { sightings: Sighting[]; workl
       awaits: [...awaits.values()].slice(0, MAX_CHECKS),
     };
   });
-  return { sightings, workloads };
+  return { sightings, workloads, controllers: controllersIn(snapshot) };
 }

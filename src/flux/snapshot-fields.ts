@@ -10,6 +10,8 @@ export const name = z.string().max(253);
 export const text = z.string().transform((value) => clippedInside(redact(value), MAX_MESSAGE_LENGTH));
 export const time = timeSchema.nullish();
 export const count = z.number().optional();
+/** A field that only adds to the words. A file of manifests can hold a variable in its place, and is still read. */
+export const extra = <T extends z.ZodType>(field: T) => field.optional().catch(undefined);
 export const listOf = <T extends z.ZodType>(item: T) => z.array(item).nullish();
 
 function keysMatching(pattern: RegExp) {
@@ -36,7 +38,14 @@ export const base = {
 };
 
 export const conditions = listOf(
-  z.object({ type: name, status: name, reason: name.optional(), message: text.optional(), lastTransitionTime: time }),
+  z.object({
+    type: name,
+    status: name,
+    reason: name.optional(),
+    message: text.optional(),
+    lastTransitionTime: time,
+    observedGeneration: extra(z.number()),
+  }),
 );
 export const reference = z.object({ apiVersion: name.optional(), kind: name.optional(), namespace: name.optional(), name });
 

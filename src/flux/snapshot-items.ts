@@ -1,12 +1,15 @@
 // What a snapshot keeps of Flux's own objects, and of CRDs.
 import * as z from "zod";
-import { base, conditions, count, listOf, name, reference, text, time } from "./snapshot-fields.ts";
+import { base, conditions, count, extra, listOf, name, reference, text, time } from "./snapshot-fields.ts";
 
 const MAX_EXPRESSION_LENGTH = 16_000;
+const MAX_HISTORY = 5;
 
 const expression = z.string().max(MAX_EXPRESSION_LENGTH).optional();
 const helmAction = z.object({ timeout: name.nullish(), disableWait: z.boolean().nullish() }).nullish();
 const inventory = z.object({ entries: listOf(z.object({ id: z.string().max(1000), v: name })) });
+const valuesFrom = listOf(z.object({ kind: name.optional(), name }));
+const release = z.object({ chartName: name.optional(), chartVersion: name.optional(), status: name.optional() });
 const managedFields = listOf(
   z.object({ time, fieldsV1: z.object({ "f:spec": z.object({ "f:suspend": z.unknown().optional() }).optional() }).optional() }),
 );
@@ -40,6 +43,13 @@ const wholeFluxSchema = z.object({
       ),
       sourceRef: reference.optional(),
       chartRef: reference.optional(),
+      chart: extra(z.object({ spec: z.object({ chart: extra(text), sourceRef: reference.optional() }).optional() })),
+      path: extra(z.string().max(1000)),
+      type: extra(name),
+      test: extra(z.object({ enable: z.boolean().optional(), ignoreFailures: z.boolean().optional() })),
+      valuesFrom,
+      postBuild: z.object({ substituteFrom: valuesFrom }).nullish(),
+      decryption: z.object({}).nullish(),
     })
     .optional(),
   status: z
@@ -48,6 +58,8 @@ const wholeFluxSchema = z.object({
       conditions,
       lastAppliedRevision: text.optional(),
       lastAttemptedRevision: text.optional(),
+      lastAttemptedConfigDigest: name.optional(),
+      history: extra(z.array(release).transform((all) => all.filter(({ chartVersion }) => chartVersion).slice(0, MAX_HISTORY))),
       artifact: z.object({ revision: text.optional() }).optional(),
       // An ArtifactGenerator's inventory is a list, of the artifacts that it made.
       inventory: z.preprocess((value) => (Array.isArray(value) ? undefined : value), inventory.optional()).optional(),

@@ -1,7 +1,8 @@
 // What a snapshot keeps of workloads, their pods and the pods' warnings.
 import * as z from "zod";
 import { clippedInside } from "../incident/words.ts";
-import { base, conditions, count, listOf, name, reference, text, time } from "./snapshot-fields.ts";
+import { concurrentArgument, controllerNameOf } from "./controllers.ts";
+import { base, conditions, count, extra, listOf, name, reference, text, time } from "./snapshot-fields.ts";
 
 export const MAX_STARTUPS = 10;
 
@@ -33,6 +34,7 @@ const probeSchema = z
 const quantity = z.union([z.number(), name]).optional();
 const containerSchema = z.object({
   name,
+  image: extra(z.string().max(1000)),
   livenessProbe: probeSchema.optional(),
   startupProbe: probeSchema.optional(),
   readinessProbe: z.object({ initialDelaySeconds: count, periodSeconds: count }).optional(),
@@ -40,13 +42,18 @@ const containerSchema = z.object({
 });
 const containers = listOf(containerSchema);
 
-export const workloadSchema = z.object({
+const templateSchema = z.object({
+  containers: listOf(containerSchema.extend({ args: extra(z.array(z.string())) })),
+  initContainers: containers,
+});
+
+const wholeWorkloadSchema = z.object({
   ...base,
   startups: z
     .array(z.object({ container: name, seconds: z.number() }))
     .max(MAX_STARTUPS)
     .optional(),
-  spec: z.object({ replicas: count, template: z.object({ spec: z.object({ containers }).optional() }).optional() }).optional(),
+  spec: z.object({ replicas: count, template: z.object({ spec: templateSchema.optional() }).optional() }).optional(),
   status: z
     .object({
       observedGeneration: count,
@@ -60,6 +67,15 @@ export const workloadSchema = z.object({
       conditions,
     })
     .optional(),
+});
+
+/** Of all arguments, only the `--concurrent` of Flux's controllers leaves. */
+export const workloadSchema = wholeWorkloadSchema.transform((item) => {
+  for (const container of item.spec?.template?.spec?.containers ?? []) {
+    const isController = controllerNameOf(item.kind, item.metadata.name, container);
+    container.args = isController && container.args ? concurrentArgument(container.args) : undefined;
+  }
+  return item;
 });
 
 // A terminated container's message is its own output, so it stays in the cluster.

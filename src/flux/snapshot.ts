@@ -1,12 +1,14 @@
 import * as z from "zod";
 import { checked } from "../incident/problem.ts";
-import { timeSchema } from "../incident/time.ts";
 import { FLUX_KINDS } from "./flux-kinds.ts";
+import { isNamesake } from "./items.ts";
+import { type Envelope, envelopeSchema } from "./snapshot-envelope.ts";
 import { conditionOf } from "./snapshot-fields.ts";
 import { crdSchema, fluxSchema } from "./snapshot-items.ts";
 import { podSchema, warningSchema, workloadSchema } from "./snapshot-workloads.ts";
 import { withStartups } from "./startups.ts";
 
+export { groupOf } from "./items.ts";
 export { conditionOf } from "./snapshot-fields.ts";
 export type { FluxItem } from "./snapshot-items.ts";
 
@@ -20,9 +22,7 @@ type Part = keyof typeof SCHEMAS;
 /** Projected objects, by what they are. */
 export type Parts = { [Name in Part]: z.output<(typeof SCHEMAS)[Name]>[] };
 
-export interface Snapshot extends Parts {
-  observedAt: string;
-}
+export interface Snapshot extends Parts, Envelope {}
 
 export interface SnapshotKind {
   kind: string;
@@ -46,21 +46,12 @@ export const SNAPSHOT_KINDS: readonly SnapshotKind[] = [
 
 const KIND_BY_NAME = new Map(SNAPSHOT_KINDS.map((listed) => [listed.kind, listed]));
 
-export const snapshotSchema = z
-  .object({ observedAt: timeSchema, items: z.array(z.looseObject({ kind: z.string() })).max(MAX_SNAPSHOT_ITEMS) })
+export const snapshotSchema = envelopeSchema
+  .extend({ items: z.array(z.looseObject({ kind: z.string() })).max(MAX_SNAPSHOT_ITEMS) })
   .meta({ id: "Snapshot" });
 
-/** The group of `apps/v1` is `apps`, and that of `v1` is empty. */
-export function groupOf(apiVersion: string): string {
-  return apiVersion.slice(0, Math.max(0, apiVersion.indexOf("/")));
-}
-
-/** Other projects have a Kustomization, a Bucket or an ImagePolicy too, so the group of a Flux kind must be Flux's. */
 export function partOf({ kind, apiVersion }: { kind: string; apiVersion?: unknown }): Part | undefined {
-  const listed = KIND_BY_NAME.get(kind);
-  return listed?.part === "flux" && typeof apiVersion === "string" && groupOf(apiVersion) !== listed.group
-    ? undefined
-    : listed?.part;
+  return typeof apiVersion === "string" && isNamesake({ kind, apiVersion }) ? undefined : KIND_BY_NAME.get(kind)?.part;
 }
 
 export function emptyParts(): Parts {
@@ -85,16 +76,13 @@ export function snapshotOf(observedAt: string, parts: Parts): Snapshot {
 
 /** Checks a snapshot, whole or already projected, and keeps only what Holdup reads. */
 export function projectSnapshot(value: unknown): Snapshot {
-  const { observedAt, items } = checked(snapshotSchema, value, "Not a snapshot");
+  const { items, ...envelope } = checked(snapshotSchema, value, "Not a snapshot");
   const parts = emptyParts();
   for (const [index, item] of items.entries()) addItem(parts, item, `Not a snapshot: items.${index}`);
-  return snapshotOf(observedAt, parts);
+  return { ...snapshotOf(envelope.observedAt, parts), ...envelope };
 }
 
 /** The snapshot as it is sent and recorded. */
-export function snapshotBody({ observedAt, flux, workloads, pods, warnings, crds }: Snapshot): {
-  observedAt: string;
-  items: object[];
-} {
-  return { observedAt, items: [...flux, ...workloads, ...pods, ...warnings, ...crds] };
+export function snapshotBody({ flux, workloads, pods, warnings, crds, ...envelope }: Snapshot): Envelope & { items: object[] } {
+  return { ...envelope, items: [...flux, ...workloads, ...pods, ...warnings, ...crds] };
 }

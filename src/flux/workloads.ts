@@ -1,5 +1,6 @@
 import { type Ref, refKey } from "../incident/ref.ts";
 import { clippedInside } from "../incident/words.ts";
+import { type Controller, controllerNameOf, workersOf } from "./controllers.ts";
 import { controllerOf, itemRef, ownerOf } from "./items.ts";
 import { type LivenessKill, type PodHealth, podHealth } from "./pods.ts";
 import type { Snapshot } from "./snapshot.ts";
@@ -11,6 +12,9 @@ export interface Workload extends PodHealth {
   ref: Ref;
   ready: boolean;
   generation?: number;
+  observedGeneration?: number;
+  /** The image of each container of its template, by the container's name. */
+  images?: Record<string, string>;
   /** The HelmRelease or the Kustomization that applies it. */
   owner?: Ref;
 }
@@ -31,6 +35,22 @@ function readinessOf(item: WorkloadItem): { ready: boolean; why?: string } {
   return { ready, why: refused ? `${pods}, ${clippedInside(refused, 200)}` : pods };
 }
 
+function imagesOf({ spec }: WorkloadItem): Workload["images"] {
+  const all = [...(spec?.template?.spec?.containers ?? []), ...(spec?.template?.spec?.initContainers ?? [])];
+  const named = all.flatMap(({ name, image }) => (image ? [[name, image]] : []));
+  return named.length > 0 ? Object.fromEntries(named) : undefined;
+}
+
+export function controllersIn(snapshot: Pick<Snapshot, "workloads">): Controller[] {
+  return snapshot.workloads.flatMap((item) =>
+    (item.spec?.template?.spec?.containers ?? []).flatMap((container): Controller[] => {
+      const name = controllerNameOf(item.kind, item.metadata.name, container);
+      const [up, replicas] = [Boolean(item.status?.readyReplicas), item.spec?.replicas ?? 1];
+      return name ? [{ name, ref: itemRef(item), up, replicas, workers: workersOf(name, container) }] : [];
+    }),
+  );
+}
+
 /** A patch can reach only the template's containers. One that a webhook injects is not among them, and shifts their places. */
 function inTemplate(kill: LivenessKill | undefined, item: WorkloadItem | undefined): LivenessKill | undefined {
   const index = item?.spec?.template?.spec?.containers?.findIndex(({ name }) => name === kill?.container) ?? kill?.index ?? -1;
@@ -46,6 +66,8 @@ export function workloadsIn(snapshot: Snapshot): Map<string, Workload> {
       ref: itemRef(item),
       ...readinessOf(item),
       generation: item.metadata.generation,
+      observedGeneration: item.status?.observedGeneration,
+      images: imagesOf(item),
       owner: ownerOf(item),
       sick: false,
       restarted: false,
