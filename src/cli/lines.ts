@@ -1,27 +1,21 @@
-import { createReadStream } from "node:fs";
 import { MAX_SNAPSHOT_BYTES } from "../flux/snapshot.ts";
 import { Problem } from "../incident/problem.ts";
+import { labelOf, piecesOf } from "./text.ts";
 
 /** A snapshot that is not projected yet is several times the size of one that is. */
 const MAX_LINE_MIB = (4 * MAX_SNAPSHOT_BYTES) / 2 ** 20;
 
+/** The last line may lack its end. */
 async function* textOf(file: string): AsyncGenerator<string> {
-  const decoder = new TextDecoder();
-  try {
-    for await (const chunk of file === "-" ? process.stdin : createReadStream(file))
-      yield decoder.decode(chunk, { stream: true });
-  } catch (error) {
-    throw new Problem(`Cannot read ${file}: ${(error as Error).message}`);
-  }
-  yield `${decoder.decode()}\n`;
+  yield* piecesOf(file);
+  yield "\n";
 }
 
 /** Reads JSON Lines from a file, or from standard input for `-`. Blank lines are skipped, and a fault is named with its line. */
 export async function* readLines<T>(file: string, parse: (line: string) => T, maxMib: number = MAX_LINE_MIB): AsyncGenerator<T> {
   let number = 1;
   let line = "";
-  const fault = (message: string): Problem =>
-    new Problem(`${file === "-" ? "Standard input" : file}, line ${number}: ${message}`);
+  const fault = (message: string): Problem => new Problem(`${labelOf(file)}, line ${number}: ${message}`);
   for await (const text of textOf(file)) {
     const [first = "", ...rest] = text.split("\n");
     line += first;
@@ -29,6 +23,7 @@ export async function* readLines<T>(file: string, parse: (line: string) => T, ma
     for (const next of rest) {
       let value: T | undefined;
       try {
+        // Trimming also drops a BOM.
         value = line.trim() ? parse(line.trim()) : undefined;
       } catch (error) {
         throw error instanceof Problem ? fault(error.message) : error;

@@ -1,9 +1,10 @@
 import { randomBytes } from "node:crypto";
-import { appendFileSync, existsSync, mkdirSync, readFileSync, statSync } from "node:fs";
+import { appendFileSync, existsSync, mkdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { parseEnv } from "node:util";
 import { MAX_POLICY_BYTES, type Policy, readPolicy } from "../config.ts";
 import { Problem } from "../incident/problem.ts";
+import { readText } from "./text.ts";
 
 const DEFAULT_POLICY_FILE = "holdup.yaml";
 const SECRET_NAMES = ["HOLDUP_INGEST_KEY", "HOLDUP_API_TOKEN"];
@@ -15,7 +16,7 @@ export function policyFile(name: string | undefined): { name: string; text: stri
   if (path === undefined) return undefined;
   if (!existsSync(path)) throw new Problem(`There is no policy file ${path}`);
   if (statSync(path).size > MAX_POLICY_BYTES) throw new Problem(`${path}: a policy can have at most 256 KiB`);
-  return { name: path, text: new TextDecoder().decode(readFileSync(path)) };
+  return { name: path, text: readText(path) };
 }
 
 export function policyOf(file: string | undefined): Policy {
@@ -28,7 +29,7 @@ export function secretsPath(data: string): string {
 
 /** The environment, over the secrets that `serve` has kept. */
 export function variablesOf(data: string, environment: Variables = process.env): Variables {
-  const kept = existsSync(secretsPath(data)) ? parseEnv(readFileSync(secretsPath(data), "utf8")) : {};
+  const kept = existsSync(secretsPath(data)) ? parseEnv(readText(secretsPath(data))) : {};
   return { ...kept, ...Object.fromEntries(Object.entries(environment).filter(([, value]) => value?.trim())) };
 }
 

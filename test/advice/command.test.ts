@@ -53,10 +53,30 @@ describe("holdup check", () => {
     const { stdout } = await holdup("check -", { input, env: { GITHUB_ACTIONS: "true" } });
     expect(stdout.match(/^\s*::\w+|##\[/gm)).toEqual(["::error"]);
   });
+
+  test("JSON gives the runner no command either, and keeps its value", async () => {
+    const name = "\\##[error]a###[group]";
+    const input = stringify(ks(name, needs(name)));
+    const { stdout, stderr } = await holdup("check - --json", { input, env: { GITHUB_ACTIONS: "true" } });
+    expect([(stdout + stderr).match(/^\s*::\w+|##\[/gm), found(JSON.parse(stdout))]).toEqual([
+      ["::error"],
+      [`dependency-cycle ${name}`],
+    ]);
+  });
+
+  test("ten hazards of each level are annotated, and a notice counts the rest", async () => {
+    const broken = Array.from({ length: 13 }, (_, index) => ks(`a${index}`, needs(`a${index}`)));
+    const input = JSON.stringify({ items: [...broken, ks("db", { healthCheckExprs: [{ kind: "A", current: "true" }] })] });
+    const { stdout } = await holdup("check -", { input, env: { GITHUB_ACTIONS: "true" } });
+    expect(stdout.match(/^::\w+/gm)).toEqual([...Array(10).fill("::error"), "::warning", "::notice"]);
+    expect(stdout).toMatch(/^::notice .*3 more hazards/m);
+  });
 });
 
 describe("a file", () => {
   const read = (text) => readManifests(text, "in.yaml");
+  const chainOfAliases = (length, around) =>
+    Array.from({ length }, (_, index) => `x${index}: &a${index} ${around(index > 0 ? `*a${index - 1}` : "x")}`).join("\n");
 
   test.each([
     [
@@ -71,7 +91,24 @@ describe("a file", () => {
       /document 1, line 1: .* Write Kustomization/,
     ],
     ["text that is no object", `${CYCLE}---\nError: no such path`, /document 3, line 20: .* no kind/],
-    ["deep nesting", "[".repeat(10_000), /document 1, line 1: .*maxDepth/],
+    ["deep nesting", "[".repeat(10_000), /document 1, line 1: it is nested more than 100 levels deep/],
+    [
+      "aliases that multiply",
+      `${CYCLE}---\n${chainOfAliases(10, (last) => `[${Array(9).fill(last)}]`)}`,
+      /document 3, line 20: .*at most 10 MiB/,
+    ],
+    [
+      "a long text that aliases repeat",
+      `a: &a ${"x".repeat(100_000)}\nb: [${Array(200).fill("*a")}]`,
+      /document 1, line 1: .*at most 10 MiB/,
+    ],
+    [
+      "aliases that are too much only together",
+      `---\n${chainOfAliases(7, (last) => `[${Array(8).fill(last)}]`)}\n`.repeat(9),
+      /document 3, .*at most 10 MiB/,
+    ],
+    ["aliases that nest", chainOfAliases(200, (last) => `[${last}]`), /document 1, line 1: .*100 levels/],
+    ["an alias that holds itself", "a: &a [*a]", /document 1, line 1: .*100 levels/],
   ])("%s is named by document and line", (_, text, message) => {
     expect(() => read(text)).toThrow(message);
   });
@@ -83,6 +120,16 @@ describe("a file", () => {
       "\r\n",
     );
     expect([read(saved).snapshot.flux, read(saved).rendering]).toEqual([read(text).snapshot.flux, read(text).rendering]);
+  });
+
+  test("a BOM before a later document, or before its first key, changes nothing", () => {
+    for (const joint of ["\uFEFF---\n", "---\n\uFEFF", "\uFEFF# next\n---\n"])
+      expect(read(CYCLE.replace("---\n", joint)).snapshot.flux).toEqual(read(CYCLE).snapshot.flux);
+  });
+
+  test("anchors and merges are read as people use them", () => {
+    const text = "kind: Kustomization\nx: &x {wait: true}\nmetadata: {name: &app web}\nspec: {<<: *x, targetNamespace: *app}";
+    expect(read(text).snapshot.flux).toMatchObject([{ spec: { wait: true, targetNamespace: "web" } }]);
   });
 
   test("fields that no hazard needs may be absent, null or still a variable", () => {

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { holdup, jsonLines } from "../support/command.ts";
+import { holdup, jsonLines, SECRETS } from "../support/command.ts";
 import * as f from "../support/flux.ts";
 import { scratch } from "../support/service.ts";
 import { recording } from "../support/timetable.ts";
@@ -61,6 +61,34 @@ test("a first line from 1970 does not start the replay's clock", async () => {
     [input, EVENTS].map(async (text) => JSON.parse((await holdup("replay - --json", { input: text })).stdout)),
   );
   expect([incidents.length, digest]).toEqual([1, clean.digest]);
+});
+
+const utf16 = (text) => Buffer.from(text, "utf16le");
+
+test.each([
+  ["check", "UTF-16", utf16("\uFEFFkind: Kustomization\n")],
+  ["replay", "UTF-16", utf16(`\uFEFF${EVENTS}`).swap16()],
+  ["explain", "UTF-16", utf16(EVENTS)],
+  ["import --url http://127.0.0.1:1", "UTF-16", utf16("\uFEFF{}")],
+  ["config check", "UTF-16", Buffer.concat([Buffer.from("settle: 1s\n"), utf16("blip: 1m\n")])],
+  ["check", "UTF-32", Buffer.from([..."kind: List"].join("\0\0\0"))],
+])("%s names the encoding %s", async (command, encoding, bytes) => {
+  expect(await holdup([...command.split(" "), file("saved", bytes)], { env: SECRETS })).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining(`saved is encoded as ${encoding}. Save it as UTF-8.`),
+  });
+});
+
+test("files that were joined, each with its BOM, are read as one", async () => {
+  const config = file("policy.yaml", "\uFEFFsettle: 10s\n\uFEFFignore: { rules: [{ name: nothing }] }\n");
+  const { stdout } = await holdup(["replay", "-", "--config", config], { input: EVENTS.replaceAll("\n", "\n\uFEFF") });
+  expect(stdout).toMatch(/Unused ignore rule.*124 inputs/s);
+});
+
+test("no command's output, and no error, gives GitHub's runner a command", async () => {
+  const input = jsonLines([f.stamped(f.heartbeat("a\n ::error::b ##[group]c", "a"), f.START)]);
+  const runs = [await holdup("explain -", { input }), await holdup(["replay", "a\n::error::b ##[group]c"])];
+  for (const { stdout, stderr } of runs) expect(stdout + stderr).toMatch(/^ ?: :error::b ## \[group\]c/m);
 });
 
 test("a file that is not there is named, and an empty one has no incidents", async () => {

@@ -53,7 +53,7 @@ function refuseMisspeltKind(kind: string, apiVersion: string, place: string): vo
 
 /** Reads YAML documents, a List or a snapshot. JSON is YAML too. */
 export function readManifests(text: string, file: string): Manifests {
-  const documents = [...documentsOf(text, file)].filter(({ value }) => value !== null && value !== undefined);
+  const documents = [...documentsOf([{ file, text }])];
   const [first] = documents;
   if (documents.length === 1 && Object(first?.value).observedAt) return { snapshot: projectSnapshot(first?.value) };
 

@@ -1,4 +1,4 @@
-import { createReadStream, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { findHazards } from "../../advice/check.ts";
 import { type Access, kubernetesReader } from "../../agent/kubernetes.ts";
 import { readCluster } from "../../agent/snapshot.ts";
@@ -6,16 +6,20 @@ import { ACCEPT, doubtsOf, type Hazard, type HazardReport } from "../../incident
 import { Problem } from "../../incident/problem.ts";
 import { refKey, refLabel } from "../../incident/ref.ts";
 import { capitalized, counted } from "../../incident/words.ts";
-import { indented, say, sayJson, warn } from "../terminal.ts";
+import { annotate, indented, say, sayJson } from "../terminal.ts";
+import { piecesOf } from "../text.ts";
 import { type Manifests, readManifests } from "./check-input.ts";
 
 const MAX_FILE_LENGTH = 128 * 1024 * 1024;
+
+/** GitHub shows only so many of each level for a step, and drops the rest without a word. */
+const MAX_ANNOTATIONS = 10;
 const WHAT_IT_TAKES = "Give the output of `flux build kustomization --recursive`, a List or a snapshot.";
 
 async function readFile(file: string, label: string): Promise<Manifests> {
   let text = "";
   if (file !== "-" && statSync(file).isDirectory()) throw new Problem(`${file} is a folder. ${WHAT_IT_TAKES}`);
-  for await (const piece of (file === "-" ? process.stdin : createReadStream(file)).setEncoding("utf8")) {
+  for await (const piece of piecesOf(file)) {
     text += piece;
     if (text.length > MAX_FILE_LENGTH) throw new Problem(`${label} has over 128 MiB`);
   }
@@ -42,18 +46,21 @@ function reportText(report: HazardReport, objects: number): string {
   ].join("\n");
 }
 
-/** A workflow command of GitHub Actions, which shows a finding on the run and on the pull request. */
-function annotationOf({ severity, id, summary, cure }: Hazard, place: { file?: string; line?: number }): string {
-  const escaped = (text: string, special: RegExp): string => text.replace(special, encodeURIComponent);
-  const properties = Object.entries({ ...place, title: id }).flatMap(([key, value]) =>
-    value === undefined ? [] : [`${key}=${escaped(String(value), /[%\r\n:,]/g)}`],
-  );
-  return `::${severity} ${properties.join(",")}::${escaped(`${summary}\nTo prevent it: ${cure}`, /[%\r\n]/g)}`;
-}
-
-/** GitHub's runner obeys a line that starts with `::` or holds `##[`, and a manifest's text must not give it orders. */
-function withoutCommands(text: string): string {
-  return text.replace(/^([^\S\n]*):(?=:)/gm, "$1: ").replaceAll("##[", "## [");
+function annotateWorst(
+  { hazards, hazardCount }: HazardReport,
+  placeOf: (hazard: Hazard) => object,
+  stream: NodeJS.WriteStream,
+): void {
+  const shown = [...Map.groupBy(hazards, ({ severity }) => severity).values()].flatMap((same) => same.slice(0, MAX_ANNOTATIONS));
+  for (const hazard of shown)
+    annotate(
+      hazard.severity,
+      { ...placeOf(hazard), title: hazard.id },
+      `${hazard.summary}\nTo prevent it: ${hazard.cure}`,
+      stream,
+    );
+  const rest = `Holdup found ${counted(hazardCount - shown.length, "more hazard")}. GitHub shows only ${MAX_ANNOTATIONS} errors and ${MAX_ANNOTATIONS} warnings for a step, so read the step's report.`;
+  if (hazardCount > shown.length) annotate("notice", { title: "More hazards" }, rest, stream);
 }
 
 /** Finds the hazards of a cluster, or of a file. It exits with 2 if one of them is an error. */
@@ -66,14 +73,9 @@ export async function check(file: string | undefined, options: Access & { json?:
   if (snapshot.flux.length === 0) throw new Problem(`${label} has no Flux object.${file ? ` ${WHAT_IT_TAKES}` : ""}`);
 
   const report = findHazards(snapshot, rendering);
-  const onGitHub = process.env.GITHUB_ACTIONS === "true";
-  const text = reportText(report, snapshot.flux.length);
   if (options.json) sayJson(report);
-  else say(onGitHub ? withoutCommands(text) : text);
-  // The runner reads both streams, and standard output must stay JSON.
-  for (const hazard of onGitHub ? report.hazards : []) {
-    const place = file === "-" ? {} : { file, line: lines?.get(refKey(hazard.object)) };
-    (options.json ? warn : say)(annotationOf(hazard, place));
-  }
+  else say(reportText(report, snapshot.flux.length));
+  const placeOf = ({ object }: Hazard): object => (file === "-" ? {} : { file, line: lines?.get(refKey(object)) });
+  if (process.env.GITHUB_ACTIONS === "true") annotateWorst(report, placeOf, options.json ? process.stderr : process.stdout);
   if (report.hazards.some(({ severity }) => severity === "error")) process.exitCode = 2;
 }
