@@ -5,11 +5,12 @@ import { isKustomization, type Ref, refLabel, sameRef } from "../incident/ref.ts
 import { listed, span } from "../incident/words.ts";
 import { type Case, caseOf } from "./case.ts";
 import type { Line } from "./content.ts";
+import { policyLinks } from "./links.ts";
 import { nextLines } from "./next.ts";
 import { endingOf, OPEN_NOTES } from "./notes.ts";
 import { reasonLines } from "./reason.ts";
 import type { Place } from "./settings.ts";
-import { commitUrl, sinceLine } from "./since.ts";
+import { sinceLine } from "./since.ts";
 import { wordsOf } from "./situations.ts";
 
 export const FLAPPING_EPISODE = 3;
@@ -84,12 +85,6 @@ function runbookOf({ metadata }: Incident): string | undefined {
   return url && /^https?:$/.test(url.protocol) ? url.href : undefined;
 }
 
-/** The links of an incident, for a destination that lists them apart from its text. */
-export function linksOf(incident: Incident, place?: Place): { label: string; url: string }[] {
-  const urls = { Commit: commitUrl(incident.evidence.commit?.revision ?? "", place), Runbook: runbookOf(incident) };
-  return Object.entries(urls).flatMap(([label, url]) => (url ? [{ label, url }] : []));
-}
-
 export interface Telling {
   timeZone: string;
   /** What the policy says of the incident's cluster. */
@@ -106,6 +101,7 @@ export function factsOf(incident: Incident, { timeZone, place, timesThisWeek = 0
   const { status, episodeCount, acknowledged } = it;
   if (status === "merged") return [["It turned out to share its root with another incident, whose message has the rest."]];
   const runbook = status === "open" ? runbookOf(incident) : undefined;
+  const links = policyLinks(incident, place?.links);
   const lines = [
     sentenceOf(incident),
     ...reasonLines(incident),
@@ -116,6 +112,7 @@ export function factsOf(incident: Incident, { timeZone, place, timesThisWeek = 0
     timesThisWeek >= 2 && `This is the ${ordinal(timesThisWeek)} time this week.`,
     acknowledged && `Acknowledged by ${acknowledged.by}.`,
     !!runbook && ["Runbook: ", { url: runbook, text: runbook }],
+    links.length > 0 && links.flatMap((link) => [" · ", link]).slice(1),
   ];
   return lines.flatMap((line) => (line ? [typeof line === "string" ? [line] : line] : []));
 }

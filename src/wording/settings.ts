@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { linksSchema } from "./links.ts";
 
 /** What the policy can say of one cluster, to make its messages' commands and links exact. */
 export const clusterWordingSchema = z.strictObject({
@@ -8,6 +9,7 @@ export const clusterWordingSchema = z.strictObject({
     .max(300)
     .optional()
     .describe("The web address of the cluster's Git repository, for links to its commits"),
+  links: linksSchema.optional(),
 });
 
 export type Place = z.output<typeof clusterWordingSchema>;

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { commandText, describe } from "../../src/wording/commands.ts";
 import { lineText } from "../../src/wording/content.ts";
 import { titleOf } from "../../src/wording/headline.ts";
-import { linesOf, linksOf } from "../../src/wording/incident.ts";
+import { linesOf } from "../../src/wording/incident.ts";
 import { nextCommand } from "../../src/wording/next.ts";
 import * as f from "../support/flux.ts";
 import { play } from "../support/timetable.ts";
@@ -62,7 +62,8 @@ test("a message names the cluster's context, and links the commit and the runboo
 test("an artifact's digest is no commit to link, and a runbook that is no web address is left out", () => {
   const commit = { revision: `latest@sha256:${"a".repeat(64)}` };
   const incident = incidentOf(f.buildFails("cart", "a"), { commit }, { metadata: { runbook: "javascript:alert(1)" } });
-  expect(linksOf(incident, { repository: "https://git.example.com/acme/fleet" })).toEqual([]);
+  const lines = linesOf(incident, { timeZone: "UTC", place: { repository: "https://git.example.com/acme/fleet" } });
+  expect(lines.flat().filter((part) => part.url)).toEqual([]);
 });
 
 test.each([
