@@ -30,8 +30,9 @@ function isRequired({ group, part }: SnapshotKind): boolean {
 export interface SnapshotOptions {
   /** The namespaces whose logs may be read, or `true` for all. */
   logs?: boolean | string[];
-  /** The namespaces that no Alert covers. */
+  /** The namespaces that no Alert covers, and why not. */
   uncovered?: string[];
+  uncoveredBecause?: string;
 }
 
 /** Flux's kinds have moved between versions one by one, so each is looked for in every version of its group. */
@@ -78,6 +79,7 @@ export async function readCluster(read: Reader, outcome: string, options: Snapsh
     agentVersion: version,
     unread,
     uncovered: options.uncovered?.slice(0, MAX_UNCOVERED),
+    uncoveredBecause: options.uncoveredBecause?.slice(0, 300),
   };
 }
 

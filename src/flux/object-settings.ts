@@ -1,6 +1,6 @@
 // What a Flux object is made from, and how it is set to deploy that.
 import { type Ref, refKey, toRef } from "../incident/ref.ts";
-import { inventoryOf, itemRef, ownerOf, sourceOf } from "./items.ts";
+import { inventoryOf, itemRef, ownersOf, sourceOf } from "./items.ts";
 import { chartNameOf, isRelease } from "./kinds.ts";
 import type { FluxItem } from "./snapshot-items.ts";
 import { timeoutMsOf, waitingActionsOf } from "./timeouts.ts";
@@ -64,13 +64,14 @@ function showsInputs(item: FluxItem): boolean {
  */
 export function freeOfSecrets(items: FluxItem[]): Set<string> {
   const free = new Set(items.map((item) => refKey(itemRef(item))));
-  const edges = items.flatMap((item) => [ownerOf(item) ?? [], valuesFromOf(item)].flat().map((from) => ({ from, item })));
+  const edges = items.flatMap((item) => [...ownersOf(item), ...valuesFromOf(item)].map((from) => ({ from, item })));
   const readers = Map.groupBy(edges, ({ from }) => refKey(from));
   const fed = new Set(
     items.filter(
       (item) =>
         !showsInputs(item) ||
         !(item.kind === "Kustomization" || isRelease(item)) ||
+        ownersOf(item).some((owner) => !free.has(refKey(owner))) ||
         item.spec?.decryption ||
         valuesFromOf(item).some(({ kind }) => kind !== "ConfigMap"),
     ),

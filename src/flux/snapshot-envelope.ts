@@ -21,6 +21,7 @@ export const envelopeSchema = z.object({
   observedAt: timeSchema,
   agentVersion: z.string().max(64).optional(),
   uncovered: z.array(name).max(MAX_UNCOVERED).optional().describe("The namespaces that have Flux objects and no Alert"),
+  uncoveredBecause: z.string().max(300).optional(),
   unread: z.array(unreadSchema).max(MAX_UNREAD).optional().describe("What the agent's role did not let it read"),
 });
 
