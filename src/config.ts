@@ -1,6 +1,6 @@
 import { isMap, isNode, isScalar, LineCounter, parseDocument } from "yaml";
 import * as z from "zod";
-import { readTokens, TOKEN_PREFIX, type Token, tokenSettingsSchema } from "./api/tokens.ts";
+import { allTokens, readTokens, TOKEN_PREFIX, type Token, tokenSettingsSchema } from "./api/tokens.ts";
 import { engineSettingsSchema } from "./correlate/settings.ts";
 import {
   checkDestinationNames,
@@ -40,6 +40,7 @@ export const policySchema = z
     ...digestSettingsSchema.shape,
     ...historySettingsSchema.shape,
     ...tokenSettingsSchema.shape,
+    links: clusterWordingSchema.shape.links,
     clusters: z.record(clusterNameSchema, overridesSchema).default({}).describe("Settings of single clusters, by name"),
   })
   .meta({ title: "Holdup's policy" });
@@ -123,7 +124,7 @@ const variablesSchema = z.object({
   AWS_ENDPOINT_URL: url,
 });
 
-const INGEST_KEY = "HOLDUP_INGEST_KEY";
+export const INGEST_KEY = "HOLDUP_INGEST_KEY";
 
 export function isSettingName(name: string): boolean {
   const prefixes = [`${INGEST_KEY}_`, TOKEN_PREFIX, DESTINATION_PREFIX];
@@ -135,7 +136,9 @@ export interface Config {
   apiToken?: string;
   tokens: Token[];
   publicUrl?: string;
-  /** The keys that a cluster may sign with. */
+  /** The variable that holds a cluster's ingest keys: its own if that is set, or else the shared one. */
+  ingestKeySetting: (cluster: string) => string;
+  /** The keys from which a cluster's are derived. The first is the one to hand out. */
   ingestKeys: (cluster: string) => string[];
   slack?: { token: string; channel: string; apiUrl?: string };
   slackSigningSecret?: string;
@@ -148,7 +151,7 @@ export function ingestKeyName(cluster: string): string {
 }
 
 /** Reads the settings from variables. An empty variable counts as unset, and a fault is named without its value. */
-export function readConfig(environment: object, policyFile?: { name: string; text: string }): Config {
+export function readVariables(environment: object, policyFile?: { name: string; text: string }): Config {
   const entries = Object.entries(environment).filter(([name]) => isSettingName(name));
   // wrangler.toml can give HOLDUP_CONFIG as a table.
   const texts = entries.map(([name, value]): [string, string] => [
@@ -165,13 +168,15 @@ export function readConfig(environment: object, policyFile?: { name: string; tex
   const { SLACK_BOT_TOKEN: token, DYNAMODB_TABLE: table } = variables;
   const aws = (name: keyof typeof variables, what: string): string => needed(name, "DYNAMODB_TABLE", what);
   const policy = readPolicy(policyFile, variables.HOLDUP_CONFIG);
+  const ingestKeySetting = (cluster: string): string => (set[ingestKeyName(cluster)] ? ingestKeyName(cluster) : INGEST_KEY);
   return {
     policy,
     apiToken: variables.HOLDUP_API_TOKEN,
     tokens: readTokens(policy.tokens, set),
     publicUrl: variables.HOLDUP_PUBLIC_URL?.replace(/\/+$/, ""),
+    ingestKeySetting,
     ingestKeys: (cluster) =>
-      (set[ingestKeyName(cluster)] ?? set[INGEST_KEY] ?? "")
+      (set[ingestKeySetting(cluster)] ?? "")
         .split(",")
         .map((key) => key.trim())
         .filter(Boolean),
@@ -197,4 +202,11 @@ export function readConfig(environment: object, policyFile?: { name: string; tex
         }
       : undefined,
   };
+}
+
+/** Also refuses a token that is too short. A running Worker refuses only the use of tokens for that, and goes on taking events. */
+export function readConfig(environment: object, policyFile?: { name: string; text: string }): Config {
+  const config = readVariables(environment, policyFile);
+  allTokens(config);
+  return config;
 }

@@ -19,6 +19,7 @@ for (const [verb, summary] of [
       ...GUARDED,
       method: "post",
       path: `/v1/incidents/{id}/${verb}`,
+      operationId: `${verb}Incident`,
       summary,
       request: { params: idParams, body: json(actSchema, "Who does it, and why") },
       responses: { 200: json(incidentSchema, "The incident"), ...problems(400, 401, 403, 404, 409) },

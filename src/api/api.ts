@@ -41,6 +41,7 @@ api.openAPIRegistry.registerWebhook(OUTGOING_WEBHOOK);
 api.openAPIRegistry.registerPath({
   method: "get",
   path: "/openapi.json",
+  operationId: "getOpenApi",
   summary: "Get this document",
   responses: { 200: { description: "OpenAPI 3.1" } },
 });

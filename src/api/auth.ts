@@ -1,14 +1,12 @@
 import type { Context } from "hono";
 import { createMiddleware } from "hono/factory";
 import type { Env } from "../durable/env.ts";
-import { hubOf } from "../hub/hub.ts";
 import { hmac, sameSignature } from "../hub/links.ts";
-import { MAX_FAILED_SIGN_INS } from "../hub/sign-ins.ts";
 import { Problem } from "../incident/problem.ts";
 import { configOf } from "../worker-config.ts";
 import { checkRequest } from "./access.ts";
-import { type AppEnv, addressOf } from "./http.ts";
-import type { Token } from "./tokens.ts";
+import type { AppEnv } from "./http.ts";
+import { allTokens, type Token } from "./tokens.ts";
 
 /** Nothing is ever open: without a token, nothing can be read. */
 export function apiTokenOf(env: Env): string {
@@ -17,17 +15,14 @@ export function apiTokenOf(env: Env): string {
   return apiToken;
 }
 
-/** HOLDUP_API_TOKEN, which may do everything, and then the named tokens. */
 export function tokensOf(env: Env): Token[] {
-  return [{ secret: apiTokenOf(env), access: "write" }, ...configOf(env).tokens];
+  apiTokenOf(env);
+  return allTokens(configOf(env));
 }
 
-/** Makes the token that somebody gave this request's token. A wrong one counts against their address. */
+/** Makes the token that somebody gave this request's token. */
 export async function checkToken<E extends AppEnv>(c: Context<E>, given: string): Promise<void> {
   const token = tokensOf(c.env).find(({ secret }) => sameSignature(hmac(secret, given), hmac(secret, secret)));
-  if (!(await hubOf(c.env).allowsSignIn(addressOf(c), token !== undefined))) {
-    throw new Problem(`More than ${MAX_FAILED_SIGN_INS} wrong tokens came from this address. Wait a minute.`, 429);
-  }
   if (!token) throw new Problem("The token is wrong. It is the value of HOLDUP_API_TOKEN, or of a named token.", 401);
   c.set("token", token);
 }

@@ -13,6 +13,7 @@ hazards.openapi(
     ...GUARDED,
     method: "get",
     path: "/v1/clusters/{cluster}/hazards",
+    operationId: "getHazards",
     summary: "Say what could hold the next deploy up, from the cluster's latest snapshot",
     request: { params: z.object({ cluster: clusterNameSchema }) },
     responses: { 200: json(hazardReportSchema, "As `holdup check --json` prints it"), ...problems(400, 401, 404) },

@@ -19,7 +19,6 @@ const TITLES: Record<number, string> = {
   409: "Conflict",
   413: "Content Too Large",
   415: "Unsupported Media Type",
-  429: "Too Many Requests",
   503: "Service Unavailable",
 };
 
@@ -43,7 +42,6 @@ export function problemResponse(problem: Problem): Response {
   const { status, message: detail } = problem;
   const headers = {
     "content-type": PROBLEM_JSON,
-    ...(status === 429 && { "retry-after": "60" }),
     ...(status === 401 && { "www-authenticate": "Bearer" }),
   };
   return new Response(JSON.stringify({ type: "about:blank", title: titleOf(problem), status, detail }), { status, headers });
@@ -72,10 +70,6 @@ export function problems(...statuses: number[]): RouteConfig["responses"] {
       { description: TITLES[status] ?? "", content: { [PROBLEM_JSON]: { schema: problemSchema } } },
     ]),
   );
-}
-
-export function addressOf(c: Context): string {
-  return c.req.header("cf-connecting-ip") ?? "";
 }
 
 /** Where people reach the service: HOLDUP_PUBLIC_URL, or else where this request did. */

@@ -13,6 +13,7 @@ imports.openapi(
     middleware: [requireToken, limitBody(MAX_IMPORT_BYTES, "an import")],
     method: "post",
     path: "/v1/import",
+    operationId: "importBackup",
     summary: "Put exported incidents into history. One that is there in the same version, or a later one, stays.",
     request: { body: { ...json(z.object({ changes: z.array(changeSchema).max(100) }), "Lines of an export"), required: true } },
     responses: {

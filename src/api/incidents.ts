@@ -15,6 +15,7 @@ incidents.openapi(
     ...GUARDED,
     method: "get",
     path: "/v1/incidents",
+    operationId: "listIncidents",
     summary: "List incidents, newest first",
     request: { query: filterSchema.extend(pagingFields(50, 100)).strict() },
     responses: {
@@ -34,6 +35,7 @@ incidents.openapi(
     ...GUARDED,
     method: "get",
     path: "/v1/incidents/{id}",
+    operationId: "getIncident",
     summary: "Get one incident. A merged one names its survivor in mergedInto, and in a Link header.",
     request: { params: idParams },
     responses: { 200: json(incidentSchema, "The incident"), ...problems(401, 404, 503) },
@@ -50,6 +52,7 @@ incidents.openapi(
     ...GUARDED,
     method: "get",
     path: "/v1/incidents/{id}/timeline",
+    operationId: "getTimeline",
     summary: "Get an incident's timeline, oldest first",
     request: { params: idParams, query: z.strictObject(pagingFields(200, 1000)) },
     responses: {
@@ -68,6 +71,7 @@ incidents.openapi(
     ...GUARDED,
     method: "get",
     path: "/v1/incidents/{id}/link",
+    operationId: "getIncidentLink",
     summary: "Get a link that opens this one incident's page for a week, or until this token is changed",
     request: { params: idParams },
     responses: { 200: json(z.object({ link: z.string() }), "The link"), ...problems(401, 404) },

@@ -4,10 +4,13 @@ import { deliver, type Envelope } from "../cluster/delivery.ts";
 import { eventSchema, MAX_EVENT_BYTES } from "../flux/event.ts";
 import { MAX_SNAPSHOT_BYTES, snapshotSchema } from "../flux/snapshot.ts";
 import { clusterNameSchema } from "../incident/incident.ts";
-import { checked } from "../incident/problem.ts";
+import { checked, Problem } from "../incident/problem.ts";
 import { limitBody } from "./body-limit.ts";
 import { type AppEnv, json, problems, routes } from "./http.ts";
 import { countRefusals } from "./refusals.ts";
+
+const WRONG_SIGNATURE =
+  "The X-Signature header is not the signature of this body under this cluster's key. A namespace's key signs only events about that namespace.";
 
 export const ingest = routes();
 
@@ -16,6 +19,7 @@ function accept(input: Envelope["input"], summary: string, schema: z.ZodType, ma
   const route = createRoute({
     method: "post",
     path: `/v1/clusters/{cluster}/${input}`,
+    operationId: input === "events" ? "sendEvent" : "sendSnapshot",
     summary,
     security: [{ signature: [] }],
     request: { params: z.object({ cluster: clusterNameSchema }), body: { ...json(schema, summary), required: true } },
@@ -28,8 +32,12 @@ function accept(input: Envelope["input"], summary: string, schema: z.ZodType, ma
     limitBody(maxBytes, input === "events" ? "an event" : "a snapshot"),
     async (c: Context<AppEnv>) => {
       const cluster = checked(clusterNameSchema, c.req.param("cluster"), "The cluster's name");
-      await deliver(c.env, { cluster, input, signature: c.req.header("x-signature") }, c.req.raw);
-      return c.body(null, 202);
+      const signature = c.req.header("x-signature");
+      if (!signature) throw new Problem("The X-Signature header is missing. Flux's Provider must be of type generic-hmac.", 401);
+      const unsigned = await deliver(c.env, { cluster, input, signature }, c.req.raw);
+      if (!unsigned) return c.body(null, 202);
+      c.set("refusedNamespace", unsigned.namespace);
+      throw new Problem(WRONG_SIGNATURE, 401);
     },
   );
 }

@@ -85,11 +85,11 @@ export function narrowedHub(hub: Remote<Hub>, token: Token, within: string[]): R
       requests.forEach(checkReach);
       return hub.silenceOnce(requests);
     },
-    endSilence: async (id) => {
+    endSilence: async (id, by) => {
       const silence = (await silences()).find((each) => each.id === id);
       if (!silence) throw new Problem(`There is no silence ${id} that is still on`, 404);
       checkReach(silence);
-      return hub.endSilence(id);
+      return hub.endSilence(id, by);
     },
     ignoreRules: async () => (await hub.ignoreRules()).filter(({ rule }) => concerns(rule)),
     checks: (unreported) => hub.checks(unreported, { within }),
@@ -107,7 +107,6 @@ export function narrowedHub(hub: Remote<Hub>, token: Token, within: string[]): R
     publish: refuse,
     noteRefusals: refuse,
     noteFault: refuse,
-    allowsSignIn: refuse,
     signOut: refuse,
     isSignedOut: refuse,
   };

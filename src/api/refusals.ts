@@ -8,6 +8,13 @@ import { clusterNameSchema } from "../incident/incident.ts";
 import { SECOND_MS } from "../incident/time.ts";
 import type { AppEnv } from "./http.ts";
 
+declare module "hono" {
+  interface ContextVariableMap {
+    /** What an event with a wrong signature claimed to be about. */
+    refusedNamespace: string | undefined;
+  }
+}
+
 /** However much is refused, the Hub is called no more often than this. */
 const REPORT_GAP_MS = SECOND_MS;
 
@@ -31,11 +38,12 @@ async function report(env: Env, delayMs: number): Promise<void> {
   }
 }
 
-async function count({ req, res }: Context, input: Refusal["input"]): Promise<void> {
+async function count({ req, res, var: { refusedNamespace } }: Context, input: Refusal["input"]): Promise<void> {
   const { detail } = await res.clone().json<{ detail: string }>();
   const name = clusterNameSchema.safeParse(req.param("cluster")).data ?? "";
   const hasRoom = unreported.length < MAX_UNREPORTED || unreported.some(({ cluster }) => cluster === name);
-  const refusal = { cluster: hasRoom ? name : "", input, status: res.status, detail, count: 1, lastAt: Date.now() };
+  const namespaces = refusedNamespace ? [refusedNamespace] : [];
+  const refusal = { cluster: hasRoom ? name : "", input, status: res.status, detail, namespaces, count: 1, lastAt: Date.now() };
   unreported = tally([...unreported, refusal]);
 }
 

@@ -19,6 +19,7 @@ service.openapi(
   createRoute({
     method: "get",
     path: "/healthz",
+    operationId: "getHealth",
     summary: "Say that the Worker runs",
     responses: { 200: json(z.object({ ok: z.boolean() }), "It does") },
   }),
@@ -30,6 +31,7 @@ service.openapi(
     ...GUARDED,
     method: "get",
     path: "/v1/clusters",
+    operationId: "listClusters",
     summary: "Say what each cluster sends, and what is missing",
     request: { query: z.strictObject(pagingFields(CLUSTERS_PER_PAGE, CLUSTERS_PER_PAGE)) },
     responses: {
@@ -48,6 +50,7 @@ service.openapi(
     ...GUARDED,
     method: "delete",
     path: "/v1/clusters/{cluster}",
+    operationId: "forgetCluster",
     summary: "Forget a cluster that was taken down. Its open incidents are closed, and its history stays.",
     request: {
       params: z.object({ cluster: clusterNameSchema }),
@@ -69,6 +72,7 @@ service.openapi(
     ...GUARDED,
     method: "get",
     path: "/v1/checks",
+    operationId: "getChecks",
     summary: "Try the store and the destinations, and name the cure for what fails",
     responses: { 200: json(z.object({ checks: z.array(checkSchema) }), "What was found"), ...problems(401) },
   }),
@@ -80,6 +84,7 @@ service.openapi(
     ...GUARDED,
     method: "get",
     path: "/metrics",
+    operationId: "getMetrics",
     summary: "Get metrics for Prometheus",
     responses: {
       200: { description: "Prometheus's text format", content: { "text/plain": { schema: z.string() } } },

@@ -14,21 +14,31 @@ import { fingerprint } from "../incident/fingerprint.ts";
 import type { HazardReport } from "../incident/hazard.ts";
 import { backoffMs, SECOND_MS } from "../incident/time.ts";
 import { configOf } from "../worker-config.ts";
-import { type Envelope, verifyAndStore } from "./delivery.ts";
+import { type Envelope, type Receiver, type Unsigned, verifyAndStore } from "./delivery.ts";
+import { AGENT, type OutdatedKey, OutdatedKeys } from "./outdated-keys.ts";
 import { type Identity, Publishing } from "./publishing.ts";
+import type { KeyStanding } from "./signatures.ts";
 
 export { HUB_NAME, type Publisher } from "./publishing.ts";
 
+/** What a cluster sends, and how. */
+export interface ClusterStatus {
+  coverage: Coverage;
+  outdatedKeys: OutdatedKey[];
+}
+
 /** One cluster's only writer: a thin shell around the engine. */
-export class Cluster implements Service {
+export class Cluster implements Service, Receiver {
   readonly #host: Host;
   readonly #hub: Publishing;
+  readonly #outdatedKeys: OutdatedKeys;
   #tickAt = 0;
   #tickFailures = 0;
 
   constructor(host: Host) {
     this.#host = host;
     this.#hub = new Publishing(host);
+    this.#outdatedKeys = new OutdatedKeys(host.rows);
   }
 
   get #identity(): Identity | undefined {
@@ -53,14 +63,16 @@ export class Cluster implements Service {
     this.#expect(outlook);
   }
 
-  event(name: string, event: FluxEvent): void {
+  event(name: string, event: FluxEvent, key: KeyStanding): void {
     this.#take(name, { type: "event", event });
+    this.#outdatedKeys.note(event.involvedObject.namespace ?? "", key, this.#host.now());
   }
 
   /** A snapshot is parsed here, since it can take more time than a Worker's request may. */
-  snapshot(name: string, body: ArrayBuffer): void {
+  snapshot(name: string, body: ArrayBuffer, key: KeyStanding): void {
     const snapshot = parseSnapshot(new TextDecoder().decode(body));
     this.#take(name, { type: "snapshot", snapshot });
+    this.#outdatedKeys.note(AGENT, key, this.#host.now());
     if (this.#host.atomically(() => this.#hub.forDigest.setHazards(findHazards(snapshot))))
       this.#expect({ wakeAt: undefined, changed: true });
   }
@@ -80,8 +92,8 @@ export class Cluster implements Service {
   }
 
   /** Checks a large body for any cluster, in an object that holds none. */
-  async verify(envelope: Envelope, body: ReadableStream): Promise<void> {
-    await verifyAndStore(this.#host.env, envelope, await new Response(body).arrayBuffer());
+  async verify(envelope: Envelope, body: ReadableStream): Promise<Unsigned | undefined> {
+    return verifyAndStore(this.#host.env, envelope, await new Response(body).arrayBuffer());
   }
 
   /** Timed work that fails backs off by itself, so that what events change is still published. */
@@ -138,6 +150,7 @@ export class Cluster implements Service {
   /** Gives the number of incidents that it closed. */
   async forget(by: string): Promise<number> {
     this.#hub.forDigest.setHazards(undefined);
+    this.#outdatedKeys.clear();
     const closed = await this.#byHand((engine, now) => engine.forget(by, now));
     const outlook = this.#engine().outlook(this.#host.now());
     // A cluster that speaks again, even while the Hub was being told, is announced anew.
@@ -149,6 +162,10 @@ export class Cluster implements Service {
 
   coverage(): Coverage {
     return this.#engine().coverage(this.#host.now());
+  }
+
+  status(): ClusterStatus {
+    return { coverage: this.coverage(), outdatedKeys: this.#outdatedKeys.all() };
   }
 }
 

@@ -26,7 +26,6 @@ import { createJobs } from "./jobs.ts";
 import { createParts, fromHistory, type HubParts } from "./parts.ts";
 import type { Refusal } from "./refusals.ts";
 import { Runner } from "./runner.ts";
-import { SignIns } from "./sign-ins.ts";
 import { type Session, SignOuts } from "./sign-outs.ts";
 import { addSilence, endSilence, type SilenceRequest, silenceAll, silenceOnce } from "./silences.ts";
 
@@ -41,7 +40,6 @@ export class Hub implements Service, Publisher {
   readonly #runner: Runner;
   readonly #roster: Roster;
   readonly #health: Health;
-  readonly #signIns = new SignIns();
   readonly #signOuts: SignOuts;
 
   constructor(host: Host) {
@@ -148,8 +146,8 @@ export class Hub implements Service, Publisher {
     return this.#saved(this.#change(() => silenceOnce(this.#parts, requests)));
   }
 
-  endSilence(id: string): Promise<Silence> {
-    return this.#saved(this.#change(() => endSilence(this.#parts, id)));
+  endSilence(id: string, by = "Somebody"): Promise<Silence> {
+    return this.#saved(this.#change(() => endSilence(this.#parts, id, by)));
   }
 
   ignoreRules(): RuleUse[] {
@@ -208,10 +206,6 @@ export class Hub implements Service, Publisher {
 
   metrics(unreported: Refusal[] = []): string {
     return this.#health.metrics(unreported);
-  }
-
-  allowsSignIn(address: string, right: boolean): boolean {
-    return this.#signIns.allows(address, right, this.#parts.now());
   }
 
   signOut(session: Session): void {

@@ -19,12 +19,17 @@ export interface SilenceRequest extends Match {
 }
 
 /** Writes into the timeline of each open incident that a silence covers. That also brings its `silenced` up to date. */
-function noteSilences({ records, notifier, now }: HubParts, silences: Silence[], textOf: (silence: Silence) => string): void {
+function noteSilences(
+  { records, notifier, now }: HubParts,
+  silences: Silence[],
+  textOf: (silence: Silence) => string,
+  by?: string,
+): void {
   const open = records.open();
   for (const silence of silences) {
     for (const { id } of open.filter((incident) => covers(silence, incident)))
       records.annotate(id, entryAt(now(), "silenced", textOf(silence), silence.id));
-    log("silence", { silence: silence.id, endsAt: silence.endsAt });
+    log("silence", { silence: silence.id, endsAt: silence.endsAt, by: by ?? silence.author });
   }
   notifier.reconsider(now());
 }
@@ -64,21 +69,20 @@ export function silenceOnce(parts: HubParts, requests: SilenceRequest[]): void {
   );
 }
 
-export function endSilence(parts: HubParts, id: string): Silence {
+export function endSilence(parts: HubParts, id: string, by: string): Silence {
   const silence = parts.notifier.silences(parts.now()).find((each) => each.id === id);
   if (!silence) throw new Problem(`There is no silence ${id} that is still on`, 404);
   parts.notifier.storedSilences.delete(id);
   const ended = { ...silence, endsAt: iso(parts.now()) };
-  noteSilences(parts, [ended], () => `The silence of ${matchLabel(silence)} was ended early.`);
+  noteSilences(parts, [ended], () => `${by} ended the silence of ${matchLabel(silence)} early.`, by);
   return ended;
 }
 
-/** Silences the blockers of incidents. Where they are in many clusters, one silence covers any cluster. */
+/** Silences the blockers of incidents, each in its own cluster: one that has not failed yet must still be told of. */
 export function silenceAll(parts: HubParts, incidents: Incident[], author: string): void {
-  const blockers = incidents.flatMap(({ cluster, blockers }) => blockers.map((blocker) => ({ cluster, blocker })));
-  const requests = [...Map.groupBy(blockers, ({ blocker }) => matchLabel(blocker)).values()].map(([first, ...others]) => ({
-    ...first?.blocker,
-    cluster: others.length === 0 ? first?.cluster : undefined,
+  const matches = incidents.flatMap(({ cluster, blockers }) => blockers.map((blocker) => ({ ...blocker, cluster })));
+  const requests = [...new Map(matches.map((match) => [matchLabel(match), match])).values()].map((match) => ({
+    ...match,
     author,
     reason: BUTTON_SILENCE.reason,
     durationMs: BUTTON_SILENCE.hours * HOUR_MS,

@@ -4,13 +4,14 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
 import { startRuntime } from "../../src/cli/running/runtime.ts";
+import { clusterKey } from "../../src/flux/ingest-keys.ts";
 import { START, stamped } from "./flux.ts";
 import { listen } from "./http.ts";
 import { CHANNEL, SlackServer, TOKEN } from "./slack-server.ts";
 import { at } from "./timetable.ts";
 
 export const KEY = "ingest-key";
-export const API_TOKEN = "api-token";
+export const API_TOKEN = "api-token-for-the-tests";
 
 export const signature = (body, key = KEY) => `sha256=${createHmac("sha256", key).update(body).digest("hex")}`;
 
@@ -34,7 +35,7 @@ export class Caller {
     this.url = url;
   }
 
-  deliver(body, { cluster = "prod", key = KEY, route = "events" } = {}) {
+  deliver(body, { cluster = "prod", key = clusterKey(KEY, cluster), route = "events" } = {}) {
     const text = typeof body === "string" ? body : JSON.stringify(body);
     return fetch(`${this.url}/v1/clusters/${cluster}/${route}`, {
       method: "POST",

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { readConfig } from "../../src/config.ts";
 import * as f from "../support/flux.ts";
+import { holderOf, naming, routesOf, SHA, SILENCE, secretOf, valuesOf } from "../support/holders.ts";
 import { kustomization, READY, snapshot } from "../support/kubernetes.ts";
 import { API_TOKEN, expectProblem, startService } from "../support/service.ts";
 
@@ -9,9 +10,7 @@ const TOKENS = {
   team: { access: "write", clusters: ["prod-*"] },
   "wall-board": {},
 };
-const VALUES = { HOLDUP_TOKEN_CI: "ci", HOLDUP_TOKEN_TEAM: "team", HOLDUP_TOKEN_WALL_BOARD: "wall-board" };
-const SHA = "aaaaaaa";
-const SILENCE = { duration: "1h", author: "oncall", reason: "work" };
+const VALUES = valuesOf(TOKENS);
 
 /** Whatever belongs to the clusters that `prod-*` leaves out has "classified" in its name. */
 async function startFleet() {
@@ -36,35 +35,6 @@ async function startFleet() {
     (await (await service.call("POST", "/v1/silences", { ...SILENCE, cluster, name: `${app}-canary` })).json()).id,
   ];
   return { service, seen: await thingsOf("prod-eu", "shop"), hidden: await thingsOf("classified-dev", "classified-app") };
-}
-
-/** Calls the API with a token, and the pages with the cookie that it gives. */
-async function holderOf({ url }, token) {
-  const form = (fields, headers) => ({ body: new URLSearchParams(fields), headers: { origin: url, ...headers } });
-  const signedIn = await fetch(`${url}/sign-in`, { method: "POST", redirect: "manual", ...form({ token }) });
-  const cookie = signedIn.headers.getSetCookie()[0].split(";")[0];
-  return (method, path, body = {}) => {
-    const isApi = /^\/(v1\/|metrics)/.test(path);
-    const headers = isApi ? { authorization: `Bearer ${token}` } : { cookie };
-    const json = { body: JSON.stringify(body), headers: { ...headers, "content-type": "application/json" } };
-    const sent = isApi ? json : form({ ...SILENCE, ...body }, headers);
-    return fetch(url + path, { method, redirect: "manual", ...(method === "GET" ? { headers } : sent) });
-  };
-}
-
-/** Every route and page of the app's own table. A parameter that lists its values gives a route for each. */
-async function routesOf(service) {
-  const routes = (await service.get("/routes")).flatMap(({ method, path }) => {
-    const [choice, values] = /:\w+\{[(?:]*([\w|-]+)\)?\}/.exec(path) ?? [];
-    return (values?.split("|").map((value) => path.replace(choice, value)) ?? [path]).map((each) => `${method} ${each}`);
-  });
-  return [...new Set(routes)].filter((route) => !/^ALL |\*|\/sign-(in|out)$/.test(route)).map((route) => route.split(" "));
-}
-
-/** The path with one thing's name in its first parameter, or, where it has none, in the query. */
-function naming(path, name) {
-  const [first] = /:\w+(\{.*?\})?/.exec(path) ?? [];
-  return first ? path.replace(first, name).replace(/:\w+(\{.*?\})?/g, SHA) : `${path}?cluster=${name}`;
 }
 
 const stateOf = (service, cluster) =>
@@ -152,7 +122,12 @@ test("a token that may write acts only inside its clusters", async () => {
 
 test("a cookie and a link follow the token that made them", async () => {
   const { service, seen, hidden } = await startFleet();
-  const signIn = { method: "POST", redirect: "manual", headers: { origin: service.url }, body: new URLSearchParams("token=ci") };
+  const signIn = {
+    method: "POST",
+    redirect: "manual",
+    headers: { origin: service.url },
+    body: new URLSearchParams({ token: secretOf("ci") }),
+  };
   const [cookie] = (await fetch(`${service.url}/sign-in`, signIn)).headers.getSetCookie()[0].split(";");
   const linkTo = async (id, token) => {
     const { link } = await (await (await holderOf(service, token))("GET", `/v1/incidents/${id}/link`)).json();
@@ -165,7 +140,7 @@ test("a cookie and a link follow the token that made them", async () => {
   expect(await statusOf(widerLink, { cookie })).toBe(200);
   await service.restart({ policy: { tokens: { ci: { clusters: ["staging"] } } } });
   expect(await statuses()).toEqual([404, 404]);
-  await service.restart({ policy: { tokens: TOKENS }, variables: { HOLDUP_TOKEN_CI: "rotated" } });
+  await service.restart({ policy: { tokens: TOKENS }, variables: { HOLDUP_TOKEN_CI: secretOf("rotated") } });
   expect(await statuses()).toEqual([401, 303]);
   expect(await statusOf(widerLink)).toBe(200);
 });
@@ -182,7 +157,11 @@ test("a copy of the cookie stops working at sign-out, and other sessions go on",
 test("a proxy signs people in to the pages with a token, and names them", async () => {
   const { service, seen, hidden } = await startFleet();
   const through = (token, method, path) => {
-    const headers = { authorization: `Bearer ${token}`, "x-forwarded-email": "oncall@example.com", origin: service.url };
+    const headers = {
+      authorization: `Bearer ${secretOf(token)}`,
+      "x-forwarded-email": "oncall@example.com",
+      origin: service.url,
+    };
     return fetch(service.url + path, {
       method,
       headers,
@@ -201,6 +180,7 @@ test.each([
   [{ ci: {} }, {}, /HOLDUP_TOKEN_CI is not set/],
   [{ ci: {} }, { HOLDUP_TOKEN_CI: "two words" }, /HOLDUP_TOKEN_CI must be printable/],
   [{ ci: {} }, { HOLDUP_TOKEN_CI: "same", HOLDUP_API_TOKEN: "same" }, /must differ from HOLDUP_API_TOKEN/],
+  [{ ci: {} }, { HOLDUP_TOKEN_CI: "fifteen-letters" }, /HOLDUP_TOKEN_CI must have at least 16 characters/],
   [{ ci: { clusters: [] } }, VALUES, /tokens.ci.clusters: must name a cluster/],
   [{ ci: { cluster: ["prod"] } }, VALUES, /tokens.ci.*"cluster"/],
   [{ ci: { access: "admin" } }, VALUES, /tokens.ci.access/],

@@ -58,14 +58,18 @@ test("bad input gets 400 with the field's name, and an unknown id 404", async ()
   await expectProblem(service.call("POST", "/v1/silences", { ...silence, reason: "x".repeat(20_000) }), 413, /16 KiB/);
 });
 
-test("after 30 wrong tokens an address is refused for a minute, the right token too", async () => {
+test("no number of wrong tokens locks the right one out", async () => {
   const service = await startService();
   const guess = () => fetch(`${service.url}/v1/incidents`, { headers: { authorization: "Bearer guess" } });
-  for (let count = 0; count < 30; count++) await expectProblem(guess(), 401, /token is wrong/);
-  await expectProblem(guess(), 429, /Wait a minute/);
-  await expectProblem(service.call("GET", "/v1/incidents"), 429, /Wait a minute/);
-  await service.advance("1:01");
+  for (let count = 0; count < 40; count++) await expectProblem(guess(), 401, /token is wrong/);
   expect(await service.incidents()).toEqual([]);
+});
+
+test("a token that is too short opens nothing, and events are still taken", async () => {
+  const service = await startService({ script: "dist/worker.js", variables: { HOLDUP_API_TOKEN: "hunter2" } });
+  const answer = fetch(`${service.url}/v1/incidents`, { headers: { authorization: "Bearer hunter2" } });
+  await expectProblem(answer, 503, /HOLDUP_API_TOKEN must have at least 16 characters/);
+  await service.send(WEB);
 });
 
 test("a merged incident leads to its survivor", async () => {

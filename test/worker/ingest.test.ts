@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import * as f from "../support/flux.ts";
 import { CHECKING, CRASHING, deployment, kustomization, pod, snapshot } from "../support/kubernetes.ts";
-import { expectProblem, KEY, signature, startService, startWithSlack } from "../support/service.ts";
+import { API_TOKEN, expectProblem, KEY, signature, startService, startWithSlack } from "../support/service.ts";
 
 const FAILURE = f.stamped(f.buildFails("web", "a"), f.START);
 
@@ -125,7 +125,7 @@ test("a deployed Worker with no key or token refuses and names the setting, and 
   await expectProblem(service.call("GET", "/v1/incidents"), 503, /HOLDUP_API_TOKEN/);
   await expectProblem(fetch(service.url), 503, /HOLDUP_API_TOKEN/);
   expect((await fetch(`${service.url}/healthz`)).status).toBe(200);
-  await service.restart({ variables: { HOLDUP_API_TOKEN: "api-token", HOLDUP_INGEST_KEY: "a" } });
+  await service.restart({ variables: { HOLDUP_API_TOKEN: API_TOKEN, HOLDUP_INGEST_KEY: "a" } });
   expect((await service.call("POST", "/clock", { to: 0 })).status).toBe(415);
   await service.restart({ policy: { settle: "soon" } });
   await expectProblem(service.deliver(FAILURE, { key: "a" }), 503, /HOLDUP_CONFIG: settle: must be a duration/);

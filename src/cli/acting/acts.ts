@@ -65,6 +65,7 @@ export async function listSilences(client: Client, { json }: { json?: boolean })
   else say(rows.length > 0 ? table([["ID", "MATCHES", "UNTIL", "AUTHOR", "REASON"], ...rows]) : "Nothing is silenced.");
 }
 
-export async function endSilence(client: Client, id: string): Promise<void> {
-  say(`Ended the silence of ${matchLabel(await client.send<Silence>("DELETE", `/v1/silences/${encodeURIComponent(id)}`))}.`);
+export async function endSilence(client: Client, id: string, { by }: { by: string }): Promise<void> {
+  const ended = await client.send<Silence>("DELETE", `/v1/silences/${encodeURIComponent(id)}${queryString({ by })}`);
+  say(`Ended the silence of ${matchLabel(ended)}.`);
 }

@@ -24,5 +24,5 @@ export function addActing(program: Command): void {
     .requiredOption("--reason <text>", "why")
     .action((options) => addSilence(clientOf(options), options));
   calling(silence, "list", "list the silences that are on", "json").action((options) => listSilences(clientOf(options), options));
-  calling(silence, "end <id>", "end a silence").action((id, options) => endSilence(clientOf(options), id));
+  calling(silence, "end <id>", "end a silence", "by").action((id, options) => endSilence(clientOf(options), id, options));
 }
