@@ -12,6 +12,7 @@ destinations.openapi(
     ...GUARDED,
     method: "post",
     path: "/v1/test-messages",
+    operationId: "sendTestMessages",
     summary: "Send a marked test through each destination",
     responses: { 200: json(z.object({ checks: z.array(checkSchema) }), "What came of each"), ...problems(401, 403) },
   }),
@@ -21,6 +22,7 @@ destinations.openapi(
 export const OUTGOING_WEBHOOK: RouteConfig = {
   method: "post",
   path: "incident",
+  operationId: "receiveWebhookEvent",
   summary: "What a destination of type webhook is sent, signed as Standard Webhooks says",
   request: {
     headers: z.object({

@@ -43,7 +43,12 @@ const FROM_SLACK = {
 };
 
 slack.openapi(
-  createRoute({ ...FROM_SLACK, path: "/slack/interactions", summary: "Take the press of a message's button" }),
+  createRoute({
+    ...FROM_SLACK,
+    path: "/slack/interactions",
+    operationId: "pressSlackButton",
+    summary: "Take the press of a message's button",
+  }),
   async (c) => {
     const what = "Not an interaction";
     const { user, channel, actions } = checked(
@@ -62,6 +67,7 @@ slack.openapi(
   createRoute({
     ...FROM_SLACK,
     path: "/slack/commands",
+    operationId: "answerSlackCommand",
     summary: "Answer /holdup [cluster] with what is held up now, and /holdup SHA [cluster] with whether that commit is live",
   }),
   async (c) => {

@@ -1,7 +1,7 @@
 import type { Destination, Profile } from "../notify/destination.ts";
 import { tablesOf } from "../notify/tables.ts";
 import type { Rows } from "../rows/rows.ts";
-import { type DestinationSettings, type Secrets, TYPES, variableOf } from "./settings.ts";
+import { type DestinationSettings, digestsOf, type Secrets, TYPES, variableOf } from "./settings.ts";
 import { slackCureFor } from "./slack/checks.ts";
 import { type SlackConfig, slackSender } from "./slack/client.ts";
 import { type Log, logDestination } from "./slack/log.ts";
@@ -31,8 +31,8 @@ export function profilesOf({ destinations }: DestinationSettings): Profile[] {
 }
 
 /** The channels that the policy names, after the default one. */
-export function channelsOf({ routes, digest }: DestinationSettings, defaultChannel: string): string[] {
-  return [...new Set([defaultChannel, ...[digest, ...routes].flatMap(({ channel }) => channel ?? [])])];
+export function channelsOf(policy: DestinationSettings, defaultChannel: string): string[] {
+  return [...new Set([defaultChannel, ...[...digestsOf(policy), ...policy.routes].flatMap(({ channel }) => channel ?? [])])];
 }
 
 export function connectDestinations(

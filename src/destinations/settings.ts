@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { checked, Problem } from "../incident/problem.ts";
-import { DEFAULT_DESTINATION, MAX_DESTINATIONS, type Route } from "../notify/settings.ts";
+import { DEFAULT_DESTINATION, MAX_DESTINATIONS, type Recipients, type Route } from "../notify/settings.ts";
 import { alertmanager } from "./alertmanager.ts";
 import { discord } from "./discord.ts";
 import { pagerduty } from "./pagerduty.ts";
@@ -27,7 +27,13 @@ export const destinationSettingsSchema = z.strictObject({
 
 export interface DestinationSettings extends z.output<typeof destinationSettingsSchema> {
   routes: Route[];
-  digest: { to: string[]; channel?: string };
+  digest: Recipients & { teams?: Record<string, Recipients> };
+}
+
+/** The digests of the policy, each with the name of its field. */
+export function digestsOf({ digest }: DestinationSettings): (Recipients & { field: string })[] {
+  const teams = Object.entries(digest.teams ?? {}).map(([name, team]) => ({ ...team, field: `digest.teams.${name}` }));
+  return [{ ...digest, field: "digest" }, ...teams];
 }
 
 export const urlSchema = z.url({ protocol: /^https?$/, error: "must be an http or https URL" });
@@ -37,19 +43,22 @@ export function variableOf(name: string, secret: Secret): string {
 }
 
 /** Refuses a policy that sends anything to a destination which it does not have, or which cannot take it. */
-export function checkDestinationNames({ destinations, routes, digest }: DestinationSettings): void {
+export function checkDestinationNames(policy: DestinationSettings): void {
+  const { destinations, routes } = policy;
   const names = [DEFAULT_DESTINATION, ...Object.keys(destinations)];
-  const lists = [...routes.map(({ to }, index) => ({ field: `routes.${index}.to`, to })), { field: "digest.to", to: digest.to }];
-  for (const { field, to } of lists) {
-    const unknown = to.find((name) => !names.includes(name));
+  const digests = digestsOf(policy);
+  for (const { field, to } of [...routes.map(({ to }, index) => ({ field: `routes.${index}`, to })), ...digests]) {
+    const unknown = to?.find((name) => !names.includes(name));
     if (unknown !== undefined)
       throw new Problem(
-        `The policy's ${field} names the unknown destination ${JSON.stringify(unknown)}. It has: ${names.join(", ")}.`,
+        `The policy's ${field}.to names the unknown destination ${JSON.stringify(unknown)}. It has: ${names.join(", ")}.`,
       );
   }
-  for (const [name, { type }] of Object.entries(destinations))
-    if (digest.to.includes(name) && !TYPES[type].showsText)
-      throw new Problem(`The policy's digest.to names ${name}, but a destination of type ${type} shows no text.`);
+  for (const [name, { type }] of Object.entries(destinations)) {
+    const digest = !TYPES[type].showsText && digests.find(({ to }) => to?.includes(name));
+    if (digest)
+      throw new Problem(`The policy's ${digest.field}.to names ${name}, but a destination of type ${type} shows no text.`);
+  }
 }
 
 export type Secrets = Record<string, { url: string; key: string }>;

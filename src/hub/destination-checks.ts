@@ -1,4 +1,5 @@
 import { channelsOf } from "../destinations/destinations.ts";
+import { digestsOf } from "../destinations/settings.ts";
 import { MAX_CHECKED_CHANNELS } from "../destinations/slack/checks.ts";
 import { type Check, error, ok, warning } from "../incident/check.ts";
 import { counted } from "../incident/words.ts";
@@ -21,7 +22,7 @@ function outboxChecks({ profile: { title }, pace: { pause }, threads }: Outbox):
 export async function destinationChecks({ notifier, config: { policy } }: HubParts): Promise<Check[]> {
   const checks = notifier.outboxes.map(async (outbox) => [...(await outbox.profile.check()), ...outboxChecks(outbox)]);
   const unused = Object.keys(policy.destinations)
-    .filter((name) => ![policy.digest, ...policy.routes].some(({ to }) => to.includes(name)))
+    .filter((name) => ![...digestsOf(policy), ...policy.routes].some(({ to }) => to?.includes(name)))
     .map((name) =>
       warning(`No route sends anything to the destination ${name}.`, `Add a route, such as { to: [${name}], continue: true }`),
     );

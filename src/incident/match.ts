@@ -3,6 +3,9 @@ import type { Ref } from "./ref.ts";
 
 export const patternSchema = z.string().min(1).max(253);
 
+/** Keys of an object's metadata, each with a pattern for its value. */
+export const metadataPatternsSchema = z.record(z.string().max(63), patternSchema);
+
 /** Picks out objects. An omitted field matches anything, and `*` stands for any text. */
 export const matchSchema = z.strictObject({
   cluster: patternSchema.optional(),
@@ -29,9 +32,23 @@ export function fits(pattern: string | undefined, text = ""): boolean {
   return text.length - last.length >= from && text.endsWith(last);
 }
 
+/** A cluster's pattern can be several, with commas between them. One that is omitted stands for all clusters. */
+export function clusterPatterns(patterns = "*"): string[] {
+  return patterns.split(",").map((pattern) => pattern.trim());
+}
+
+export function fitsCluster(patterns: string | undefined, cluster: string): boolean {
+  return clusterPatterns(patterns).some((pattern) => fits(pattern, cluster));
+}
+
+/** Each key that has a pattern must be there, and fit it. */
+export function fitsMetadata(patterns: Record<string, string> = {}, metadata: Record<string, string> = {}): boolean {
+  return Object.entries(patterns).every(([key, pattern]) => Object.hasOwn(metadata, key) && fits(pattern, metadata[key]));
+}
+
 export function matches(match: Match, cluster: string, ref: Ref): boolean {
   return (
-    fits(match.cluster, cluster) &&
+    fitsCluster(match.cluster, cluster) &&
     fits(match.kind, ref.kind) &&
     fits(match.namespace, ref.namespace) &&
     fits(match.name, ref.name)

@@ -10,6 +10,9 @@ export class Problem extends Error {
   }
 }
 
+/** A variable that the settings call for is not set. `config check` only warns of it, since it often runs without the secrets. */
+export class UnsetVariable extends Problem {}
+
 /** The first faults that zod found, each with the field's name. */
 export function explainIssues(error: z.ZodError): string {
   return error.issues

@@ -6,7 +6,7 @@ import type { Profile } from "./destination.ts";
 import { RepeatOffenders } from "./offenders.ts";
 import { Outbox, type OutboxOptions } from "./outbox.ts";
 import { audiencesOf, routesOf } from "./routes.ts";
-import { DEFAULT_DESTINATION } from "./settings.ts";
+import { DEFAULT_DESTINATION, type Recipients } from "./settings.ts";
 import { place } from "./sharing.ts";
 import { tablesOf } from "./tables.ts";
 
@@ -67,10 +67,11 @@ export class Notifier<Described extends Profile = Profile> {
     return threads && thread ? threads.membersOf(thread).map(({ incident }) => incident.id) : [id];
   }
 
-  postDigest(week: string, digest: Content, { to, channel }: { to: string[]; channel?: string }, now: number): void {
+  /** `key` tells this digest from all others, as by its week and its team. Without `to`, it goes to the default destination. */
+  postDigest(key: string, digest: Content, { to = [DEFAULT_DESTINATION], channel }: Recipients, now: number): void {
     for (const { threads, profile } of this.outboxes.filter(({ profile }) => to.includes(profile.name))) {
       const place = {
-        id: `${profile.prefix}digest-${week}`,
+        id: `${profile.prefix}digest-${key}`,
         channel: profile.defaultChannel === undefined ? undefined : channel,
       };
       threads.save({ ...place, kind: "digest", createdAt: now, incidents: [], sent: 0, digest }, now);

@@ -1,5 +1,6 @@
+import { fitsHolds, type Holds } from "../incident/holds.ts";
 import type { Affected, Incident } from "../incident/incident.ts";
-import { fits } from "../incident/match.ts";
+import { fits, fitsCluster, fitsMetadata } from "../incident/match.ts";
 import { sameRef } from "../incident/ref.ts";
 import type { Profile } from "./destination.ts";
 import { DEFAULT_DESTINATION, type Route } from "./settings.ts";
@@ -26,21 +27,14 @@ export interface Audience {
   blocked?: Blocked;
 }
 
-function fitsMetadata(patterns: Record<string, string> = {}, metadata: Record<string, string> = {}): boolean {
-  return Object.entries(patterns).every(([key, pattern]) => Object.hasOwn(metadata, key) && fits(pattern, metadata[key]));
-}
-
-function heldBy({ affected }: Incident, holds: NonNullable<Route["holds"]>): Affected[] {
-  return affected.filter(
-    ({ namespace, name, metadata, earlier }) =>
-      !earlier && fits(holds.namespace, namespace) && fits(holds.name, name) && fitsMetadata(holds.metadata, metadata),
-  );
+function heldBy({ affected }: Incident, holds: Holds): Affected[] {
+  return affected.filter((each) => !each.earlier && fitsHolds(holds, each));
 }
 
 function matches(route: Route, incident: Incident): boolean {
   const { cluster, chain, evidence, cause, metadata, heldCount } = incident;
   return (
-    fits(route.cluster, cluster) &&
+    fitsCluster(route.cluster, cluster) &&
     [...chain, evidence.reporter].some((ref) => fits(route.namespace, ref?.namespace)) &&
     (route.cause ?? cause) === cause &&
     fitsMetadata(route.metadata, metadata) &&

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { causeSchema } from "../incident/cause.ts";
-import { patternSchema } from "../incident/match.ts";
+import { holdsSchema } from "../incident/holds.ts";
+import { metadataPatternsSchema, patternSchema } from "../incident/match.ts";
 import { durationSchema } from "../incident/time.ts";
 import type { Place } from "../wording/settings.ts";
 
@@ -12,8 +13,6 @@ const mentionSchema = z
   .string()
   .regex(/^(@?(here|channel)|[UWS][A-Z0-9]{2,20})$/, "must be here, channel, or the ID of a user (U…) or a user group (S…)");
 
-const metadataSchema = z.record(z.string().max(63), patternSchema).optional();
-
 /** The destination that is always there, and that hears what no route sends elsewhere. */
 export const DEFAULT_DESTINATION = "slack";
 export const MAX_DESTINATIONS = 20;
@@ -22,12 +21,9 @@ const routeSchema = z.strictObject({
   cluster: patternSchema.optional(),
   namespace: patternSchema.optional().describe("Of the root, or of a Flux object that fails on it"),
   cause: causeSchema.optional(),
-  metadata: metadataSchema.describe("Keys of the events' metadata, each with a pattern"),
+  metadata: metadataPatternsSchema.optional().describe("Keys of the events' metadata, each with a pattern"),
   minHeld: z.int().min(0).optional().describe("Matches once the incident holds at least this many Kustomizations"),
-  holds: z
-    .strictObject({ namespace: patternSchema.optional(), name: patternSchema.optional(), metadata: metadataSchema })
-    .optional()
-    .describe("Matches if any object that the incident holds up does"),
+  holds: holdsSchema.optional().describe("Matches if any object that the incident holds up does"),
   to: z
     .array(z.string().max(40))
     .max(MAX_DESTINATIONS + 1)
@@ -51,6 +47,12 @@ export const notifySettingsSchema = z.strictObject({
     .default([])
     .describe("The first route that matches an incident says who is told, unless it has `continue`"),
 });
+
+/** Where a route or a digest sends. What it leaves out is the default. */
+export interface Recipients {
+  to?: string[];
+  channel?: string;
+}
 
 export type Route = z.output<typeof routeSchema>;
 
