@@ -37,6 +37,7 @@ commits.openapi(
     ...GUARDED,
     method: "get",
     path: "/v1/clusters/{cluster}/commits",
+    operationId: "listCommits",
     summary: "List a cluster's commits, newest first, and how far each has come",
     request: { params: z.object({ cluster: clusterNameSchema }), query: z.strictObject(pagingFields(50, 100)) },
     responses: {
@@ -58,6 +59,7 @@ commits.openapi(
     ...GUARDED,
     method: "get",
     path: "/v1/clusters/{cluster}/commits/{sha}",
+    operationId: "getCommit",
     summary: "Say whether a commit is live, and if not, what holds it",
     request: {
       params: z.object({ cluster: clusterNameSchema, sha: shaSchema }),

@@ -6,7 +6,7 @@ import type { Place } from "../wording/settings.ts";
 import { commitUrl } from "../wording/since.ts";
 import { Time } from "./time.tsx";
 
-const TONES = { live: "good", rolling: "warn", held: "bad" } as const;
+const TONES = { live: "good", rolling: "warn", unverified: "warn", held: "bad" } as const;
 
 interface CardProps {
   commit: Commit;

@@ -4,7 +4,7 @@ import { commitLabel, counted, listed, span } from "../incident/words.ts";
 
 const MAX_NAMED = 3;
 
-export const COMMIT_MARKS: Record<Commit["status"], string> = { live: "🟢", rolling: "🟡", held: "🔴" };
+export const COMMIT_MARKS: Record<Commit["status"], string> = { live: "🟢", rolling: "🟡", unverified: "🟠", held: "🔴" };
 
 /** Why Holdup cannot tell, or cannot yet, whether a commit is live. */
 export const DOUBTS: Record<NonNullable<Commit["doubt"]> | ClusterDoubt, string> = {
@@ -12,6 +12,8 @@ export const DOUBTS: Record<NonNullable<Commit["doubt"]> | ClusterDoubt, string>
     "This cluster has sent only errors, so Holdup cannot tell whether a commit is live. Its Alerts need eventSeverity: info.",
   "no-commits":
     "No source of this cluster has reported a commit yet. Holdup follows them from the next one on, if an Alert covers the GitRepository or OCIRepository.",
+  "source-fails": "A source of this cluster fails, so Flux cannot fetch its new commits. The source's incident says why.",
+  reset: "The branch was reset to an earlier commit before this one was live.",
   "no-heartbeats":
     "This cluster sends no heartbeats, so Holdup cannot tell when a Kustomization has finished. notification-controller 1.8.0 to 1.8.3 drop them: upgrade it, or send snapshots.",
   "no-kustomizations":

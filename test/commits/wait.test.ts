@@ -8,10 +8,13 @@ import { listen, sendJson, serverOf } from "../support/http.ts";
 import { scratch, startService } from "../support/service.ts";
 import { BROKEN, beats, hex, KNOWN, mended } from "./support.ts";
 
-const CI = { policy: { tokens: { ci: { access: "read", clusters: ["prod*"] } } }, variables: { HOLDUP_TOKEN_CI: "ci-token" } };
+const CI = {
+  policy: { tokens: { ci: { access: "read", clusters: ["prod*"] } } },
+  variables: { HOLDUP_TOKEN_CI: "ci-token-0123456789" },
+};
 
 const wait = ({ url }, args, { env = {}, cwd = scratch() } = {}) =>
-  holdup(`wait ${args}`, { cwd, env: { HOLDUP_URL: url, HOLDUP_API_TOKEN: "ci-token", ...env } });
+  holdup(`wait ${args}`, { cwd, env: { HOLDUP_URL: url, HOLDUP_API_TOKEN: "ci-token-0123456789", ...env } });
 
 /** Stands between the command and the service. `before` is given the number of each request, and can answer it. */
 async function proxyOf(service, before) {

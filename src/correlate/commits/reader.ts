@@ -100,10 +100,6 @@ export class CommitReader {
     return views.toSorted(furthestBehindFirst)[0];
   }
 
-  trips(which: "all"): DayOfCommits[] {
-    return this.summaries(which);
-  }
-
   /** The summaries of every day that is kept, or of those days that the Hub lacks. */
   summaries(which: "all" | "unsent"): DayOfCommits[] {
     const table = summariesOf(this.#store);

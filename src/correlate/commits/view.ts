@@ -10,7 +10,18 @@ import type { SourceStatus } from "./source-status.ts";
 export function viewOfLive({ source }: CommitLog, commit: CommitState): Commit {
   const { liveAt = commit.at, heldBy = [], taken: { count = 0, uncounted = [], uncountedCount = 0 } = {} } = commit;
   const progress = { takenCount: count, pending: [], pendingCount: 0, uncounted, uncountedCount };
-  return { source, ...named(commit), status: "live", liveAt: iso(liveAt), ...progress, heldBy };
+  return {
+    source,
+    ...named(commit),
+    status: "live",
+    liveAt: iso(liveAt),
+    ...progress,
+    heldBy,
+    firstLiveAt: iso(liveAt),
+    broke: [],
+    mayHaveBroken: [],
+    missing: [],
+  };
 }
 
 function doubtOf(status: SourceStatus, commit: CommitState): Commit["doubt"] {
@@ -30,6 +41,10 @@ export function viewOfRolling(status: SourceStatus, commit: CommitState): Commit
     ...named(commit),
     status: isHeld ? "held" : "rolling",
     liveAt: null,
+    firstLiveAt: null,
+    broke: [],
+    mayHaveBroken: [],
+    missing: [],
     takenCount: status.takenCount([...pending, ...uncounted]),
     pending: pending.slice(0, MAX_LISTED),
     pendingCount: pending.length,
