@@ -1,8 +1,8 @@
 import { DateTime } from "luxon";
 import { episodeStart, type Incident } from "../incident/incident.ts";
-import { isKustomization } from "../incident/ref.ts";
+import { isKustomization, refLabel } from "../incident/ref.ts";
 import { DAY_MS } from "../incident/time.ts";
-import { commitLabel, counted, shortRevision } from "../incident/words.ts";
+import { commitLabel, counted, listed, shortRevision } from "../incident/words.ts";
 import type { Line, Part } from "./content.ts";
 import type { Place } from "./settings.ts";
 
@@ -45,4 +45,16 @@ export function sinceLine(incident: Incident, zone: string, place: Place | undef
   const start = timePart(Date.parse(episodeStart(incident)), zone, Date.parse(incident.updatedAt));
   const lead = incident.status === "open" ? "Since " : "It began at ";
   return [lead, start, ...afterCommit(incident, place), `.${laterCommitsOf(incident)}`];
+}
+
+const MAX_IMAGES = 2;
+
+/** "What changed: chart 1.6.4 → 1.7.0. To undo it: git revert d52f5f8". Nothing is left to undo once the incident has ended. */
+export function changeLine({ status, evidence: { chart, commit, revert } }: Incident): Line | undefined {
+  const via = commit?.via && !chart ? [refLabel(commit.via)] : [];
+  const changes = [...(chart ? [`chart ${chart.from} → ${chart.to}`] : []), ...via];
+  const what: Line = changes.length > 0 ? [`What changed: ${listed(changes, MAX_IMAGES)}.`] : [];
+  const undo: Line =
+    revert && status === "open" ? [`${what.length > 0 ? " " : ""}To undo it: `, { code: `git revert ${revert}` }] : [];
+  return what.length + undo.length > 0 ? [...what, ...undo] : undefined;
 }
