@@ -14,7 +14,7 @@ import { digestSettingsSchema } from "./digest/settings.ts";
 import { historySettingsSchema } from "./history/history.ts";
 import type { DynamoSettings } from "./history/table.ts";
 import { clusterNameSchema } from "./incident/incident.ts";
-import { checked, Problem, parseJson } from "./incident/problem.ts";
+import { checked, Problem, parseJson, UnsetVariable } from "./incident/problem.ts";
 import { durationSchema } from "./incident/time.ts";
 import { channelSchema, notifySettingsSchema } from "./notify/settings.ts";
 import { clusterWordingSchema, type Place } from "./wording/settings.ts";
@@ -162,7 +162,7 @@ export function readVariables(environment: object, policyFile?: { name: string; 
   const variables = checked(variablesSchema, set, "A setting is wrong");
   const needed = (name: keyof typeof variables, by: string, what: string): string => {
     const value = variables[name];
-    if (!value) throw new Problem(`${name} is not set: ${by} needs it. It takes ${what}.`);
+    if (!value) throw new UnsetVariable(`${name} is not set: ${by} needs it. It takes ${what}.`);
     return value;
   };
   const { SLACK_BOT_TOKEN: token, DYNAMODB_TABLE: table } = variables;

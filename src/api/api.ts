@@ -1,5 +1,5 @@
-import { version } from "../../package.json";
 import { Problem } from "../incident/problem.ts";
+import { VERSION } from "../incident/version.ts";
 import { acts } from "./acts.ts";
 import { limitBody } from "./body-limit.ts";
 import { commits } from "./commits.ts";
@@ -49,7 +49,7 @@ api.openAPIRegistry.registerPath({
 const document = JSON.stringify(
   api.getOpenAPI31Document({
     openapi: "3.1.0",
-    info: { title: "Holdup", version, description: "What is holding your Flux deploys up" },
+    info: { title: "Holdup", version: VERSION, description: "What is holding your Flux deploys up" },
   }),
 );
 api.get("/openapi.json", (c) => c.body(document, 200, { "content-type": "application/json" }));

@@ -4,7 +4,7 @@ import type { Remote } from "../durable/remote.ts";
 import { isChosen } from "../history/history.ts";
 import type { Hub } from "../hub/hub.ts";
 import type { Incident } from "../incident/incident.ts";
-import { fits, type Match } from "../incident/match.ts";
+import { clusterPatterns, fits, type Match } from "../incident/match.ts";
 import { Problem } from "../incident/problem.ts";
 import type { Token } from "./tokens.ts";
 
@@ -31,12 +31,13 @@ function endsOf(pattern: string): [start: string, end: string] {
 /** Each of the Hub's methods, for a token that sees only some clusters. A new method does not compile without its row. */
 export function narrowedHub(hub: Remote<Hub>, token: Token, within: string[]): Remote<Hub> {
   const sees = (cluster: string): boolean => isChosen({ within }, cluster);
-  const concerns = ({ cluster = "*" }: Match): boolean => within.some((pattern) => overlap(pattern, cluster));
+  const concerns = ({ cluster }: Match): boolean =>
+    clusterPatterns(cluster).some((each) => within.some((pattern) => overlap(pattern, each)));
   const refuse = (): never => {
     throw forbidden(token, `sees only ${within.join(", ")}, and this would reach further.`);
   };
   /** A pattern that fits one of the token's, with its own * read as text, covers no cluster that the token's does not. */
-  const checkReach = ({ cluster = "*" }: Match): void => void (sees(cluster) || refuse());
+  const checkReach = ({ cluster }: Match): void => void (clusterPatterns(cluster).every(sees) || refuse());
   const incident = async (id: string): Promise<Incident> => {
     const found = await hub.incident(id);
     if (!sees(found.cluster)) throw new Problem(`There is no incident ${id}`, 404);

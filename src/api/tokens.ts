@@ -1,5 +1,6 @@
 import * as z from "zod";
-import { Problem } from "../incident/problem.ts";
+import { clusterPatterns } from "../incident/match.ts";
+import { Problem, UnsetVariable } from "../incident/problem.ts";
 
 export const TOKEN_PREFIX = "HOLDUP_TOKEN_";
 
@@ -14,7 +15,9 @@ const MAKE_ONE = "Make one with: openssl rand -hex 24";
 const grantSchema = z.strictObject({
   access: z.enum(["read", "write"]).default("read").describe("With write, it can also acknowledge, resolve and silence"),
   clusters: z
-    .array(z.string().regex(/^[a-z0-9*-]{1,63}$/, "must be a cluster's name, in which * stands for any text"))
+    .array(
+      z.string().regex(/^[a-z0-9*-]{1,63}(, ?[a-z0-9*-]{1,63})*$/, "must be a cluster's name, in which * stands for any text"),
+    )
     .min(1, "must name a cluster. Leave it out for all of them.")
     .max(500)
     .optional()
@@ -49,11 +52,11 @@ export function readTokens(grants: Record<string, Grant>, variables: Record<stri
   return Object.entries(grants).map(([name, grant]) => {
     const variable = variableOf(name);
     const secret = variables[variable];
-    if (!secret) throw new Problem(`${variable} is not set: the token ${name} needs it. ${MAKE_ONE}`);
+    if (!secret) throw new UnsetVariable(`${variable} is not set: the token ${name} needs it. ${MAKE_ONE}`);
     if (!/^[\x21-\x7e]{1,1024}$/.test(secret)) throw new Problem(`${variable} must be printable ASCII with no spaces`);
     if (variableOfSecret.has(secret)) throw new Problem(`${variable} must differ from ${variableOfSecret.get(secret)}`);
     variableOfSecret.set(secret, variable);
-    return { name, secret, ...grant };
+    return { name, secret, ...grant, clusters: grant.clusters?.flatMap((patterns) => clusterPatterns(patterns)) };
   });
 }
 

@@ -1,9 +1,9 @@
 import { DurableObject } from "cloudflare:workers";
-import { FORMAT } from "../incident/incident.ts";
+import { checkFormat, FORMAT } from "../incident/incident.ts";
 import { Problem } from "../incident/problem.ts";
 import { backoffMs, SECOND_MS } from "../incident/time.ts";
 import { BufferedRows } from "../rows/buffered-rows.ts";
-import type { Rows } from "../rows/rows.ts";
+import { type Rows, Table } from "../rows/rows.ts";
 import { SqlRows } from "../rows/sql-rows.ts";
 import type { Env } from "./env.ts";
 import { errorText, log } from "./log.ts";
@@ -57,7 +57,11 @@ export abstract class TimedObject extends DurableObject<Env> {
   protected service(): Service {
     if (this.#service) return this.#service;
     const { storage } = this.ctx;
-    const rows = new BufferedRows(new SqlRows(storage.sql, FORMAT), (work) => storage.transactionSync(work));
+    const rows = new BufferedRows(new SqlRows(storage.sql), (work) => storage.transactionSync(work));
+    // The format is raised before anything else is written, so that no earlier release opens what this one has touched.
+    const marks = new Table<number>(rows, "store");
+    checkFormat("The stored data", marks.get("format") ?? FORMAT);
+    marks.put("format", FORMAT);
     this.#service = this.createService({
       env: this.env,
       sql: storage.sql,

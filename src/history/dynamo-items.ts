@@ -1,8 +1,9 @@
 // How incidents and timeline entries are written as DynamoDB's items, and read back.
 
 import type { AttributeValue } from "@aws-sdk/client-dynamodb";
-import { FORMAT, type Incident, summarize } from "../incident/incident.ts";
+import { checkFormat, FORMAT, type Incident, summarize } from "../incident/incident.ts";
 import type { Entry } from "../incident/timeline.ts";
+import { upgraded } from "../incident/upgrade.ts";
 import { activeUntil, expiryOf, FOREVER } from "./history.ts";
 import { TTL_ATTRIBUTE } from "./table.ts";
 
@@ -57,6 +58,11 @@ export function entryItem({ id, updatedAt }: Incident, entry: Entry, retentionMs
 
 /** DynamoDB deletes an expired item up to two days late, so each read leaves such items out itself. */
 export function parsed<T>(item: Item | undefined, attribute: string, now: number): T[] {
+  checkFormat("An item of the table", Number(item?.format?.N ?? FORMAT));
   const json = item?.[attribute]?.S;
   return json && Number(item[TTL_ATTRIBUTE]?.N ?? FOREVER) * 1000 > now ? [JSON.parse(json)] : [];
+}
+
+export function incidentsIn(item: Item | undefined, now: number): Incident[] {
+  return parsed<Incident>(item, "incident", now).map(upgraded);
 }

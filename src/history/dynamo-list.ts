@@ -1,7 +1,7 @@
 // Lists incidents from DynamoDB in a bounded number of requests.
 
 import type { Incident, Summary } from "../incident/incident.ts";
-import { INCIDENTS, type Item, number, parsed } from "./dynamo-items.ts";
+import { INCIDENTS, type Item, incidentsIn, number, parsed } from "./dynamo-items.ts";
 import type { DynamoRequests, Query } from "./dynamo-requests.ts";
 import { activeFloor, type Filter, fitsFilter, type Page, type Paging, pageOf } from "./history.ts";
 import { fitsSearch } from "./search.ts";
@@ -80,7 +80,7 @@ export async function listIncidents(
   let count = 0;
   for await (const { items, lastId } of reads) {
     // The index can lag behind the table, so the whole filter is applied to what was read.
-    const incidents = items.flatMap((item) => parsed<Incident>(item, "incident", now));
+    const incidents = items.flatMap((item) => incidentsIn(item, now));
     found.push(...incidents.filter((incident) => fitsFilter(incident, filter) && fitsSearch(incident, filter)));
     if (found.length > limit) break;
     if (++count >= MAX_TABLE_READS) return { items: found, after: lastId };

@@ -1,6 +1,6 @@
 import type { Incident, Summary } from "../incident/incident.ts";
 import type { Change, Entry } from "../incident/timeline.ts";
-import { entryItem, INCIDENTS, incidentItem, number, parsed, timelinePartition } from "./dynamo-items.ts";
+import { entryItem, INCIDENTS, incidentItem, incidentsIn, number, parsed, timelinePartition } from "./dynamo-items.ts";
 import { activity, listIncidents } from "./dynamo-list.ts";
 import { DynamoRequests, type Query } from "./dynamo-requests.ts";
 import { type Filter, type History, type Page, type Paging, pageOf } from "./history.ts";
@@ -44,7 +44,7 @@ export class DynamoHistory implements History {
   }
 
   async get(id: string, now: number): Promise<Incident | undefined> {
-    return parsed<Incident>(await this.#table.get(INCIDENTS, id), "incident", now)[0];
+    return incidentsIn(await this.#table.get(INCIDENTS, id), now)[0];
   }
 
   list(filter: Filter, paging: Paging, now: number): Promise<Page<Incident>> {

@@ -1,5 +1,6 @@
 import { type Incident, type Summary, summarize } from "../incident/incident.ts";
 import type { Change, Entry } from "../incident/timeline.ts";
+import { upgraded } from "../incident/upgrade.ts";
 import {
   activeFloor,
   activeUntil,
@@ -73,7 +74,7 @@ export class EmbeddedHistory implements History {
         id,
         now,
       ),
-    ];
+    ].map(upgraded);
   }
 
   async get(id: string, now: number): Promise<Incident | undefined> {

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { Cause } from "../incident/cause.ts";
 import type { Incident, Summary } from "../incident/incident.ts";
-import { fits } from "../incident/match.ts";
+import { fits, fitsCluster } from "../incident/match.ts";
 import { refKey, refPath } from "../incident/ref.ts";
 import { durationSchema } from "../incident/time.ts";
 import type { Change, Entry } from "../incident/timeline.ts";
@@ -25,7 +25,7 @@ export interface ClusterChoice {
 }
 
 export function isChosen({ cluster, within }: ClusterChoice, name: string): boolean {
-  return [cluster?.split(","), within].every((patterns) => patterns?.some((pattern) => fits(pattern, name)) ?? true);
+  return fitsCluster(cluster, name) && fitsCluster(within?.join(), name);
 }
 
 export interface Filter extends ClusterChoice, Search {

@@ -1,6 +1,7 @@
 import type { Incident } from "../incident/incident.ts";
 import { iso } from "../incident/time.ts";
 import { type Change, type Entry, entryKey } from "../incident/timeline.ts";
+import { upgraded } from "../incident/upgrade.ts";
 import { type Rows, Table } from "../rows/rows.ts";
 
 /** What the Hub adds to an incident. Each addition is a version of its own. */
@@ -15,7 +16,7 @@ interface IncidentRecord {
 }
 
 function merged({ incident, notes: { edits, ...notes } }: IncidentRecord): Incident {
-  return { ...incident, silenced: undefined, ...notes, version: incident.version + edits };
+  return { ...upgraded(incident), silenced: undefined, ...notes, version: incident.version + edits };
 }
 
 /** The incidents that may still change, and the outbox towards history: marks of those whose latest version it lacks. */

@@ -2,11 +2,18 @@ import * as z from "zod";
 import { causeSchema } from "./cause.ts";
 import { keptCommitsSchema } from "./commit.ts";
 import { evidenceSchema } from "./evidence.ts";
+import { Problem } from "./problem.ts";
 import { refSchema } from "./ref.ts";
 import { timeSchema } from "./time.ts";
 
-/** The version of every stored document, and of every call between objects. */
-export const FORMAT = 1;
+/** The version of every stored document, and of every call between objects. It rises whenever an earlier release would misread them. */
+export const FORMAT = 2;
+
+/** Refuses what a later release has stored. */
+export function checkFormat(what: string, format: number): void {
+  if (format > FORMAT)
+    throw new Problem(`${what} has format ${format}, and this release reads up to ${FORMAT}. Upgrade Holdup.`, 503);
+}
 
 export const MAX_AFFECTED = 1000;
 export const MAX_BLOCKERS = 50;

@@ -8,14 +8,9 @@ const SCHEMA =
 export class SqlRows implements Rows {
   readonly #sql: SqlStorage;
 
-  /** `format` is the latest that the caller can read, and is noted in a new store. */
-  constructor(sql: SqlStorage, format: number) {
+  constructor(sql: SqlStorage) {
     this.#sql = sql;
     sql.exec(SCHEMA);
-    const stored = this.get("store", "format");
-    if (stored === undefined) this.put("store", "format", String(format));
-    else if (Number(stored) > format)
-      throw new Error(`The stored data has format ${stored}, and this release reads up to ${format}`);
   }
 
   get(bucket: string, key: string): string | undefined {

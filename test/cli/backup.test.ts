@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { open } from "node:fs/promises";
 import { describe, expect, test } from "vitest";
 import { against, jsonLines } from "../support/command.ts";
@@ -6,6 +6,7 @@ import { startDynamo } from "../support/dynamo.ts";
 import { copyOf, exportOf, timelineOf } from "../support/exports.ts";
 import * as f from "../support/flux.ts";
 import { startService } from "../support/service.ts";
+import { RELEASES } from "../support/stored.ts";
 
 const DAY = 24 * f.HOUR;
 const byId = (lines) => lines.toSorted((a, b) => a.incident.id.localeCompare(b.incident.id));
@@ -15,12 +16,12 @@ describe.each(["embedded", "DynamoDB"])("%s", (store) => {
   const start = async (options) =>
     startService({ ...options, variables: store === "DynamoDB" ? (await startDynamo()).variables : {} });
 
-  test.each(readdirSync("test/stored"))("the export of %s imports whole", async (name) => {
+  test.each(RELEASES)("the export of %s imports whole", async (name) => {
     const run = against(await start());
     const file = `test/stored/${name}/export.jsonl`;
     const lines = parsed(readFileSync(file, "utf8"));
     expect(await run(["import", file])).toMatchObject({ code: 0, stderr: `Imported ${lines.length} incidents.\n` });
-    expect(byId(parsed((await run("export")).stdout))).toEqual(byId(lines));
+    expect(byId(parsed((await run("export")).stdout))).toMatchObject(byId(lines));
   });
 
   test("import says what is past its retention, which a longer one brings back", async () => {
@@ -34,7 +35,7 @@ describe.each(["embedded", "DynamoDB"])("%s", (store) => {
     expect(await service.incidents()).toHaveLength(stillOpen.length);
     await service.restart({ policy: { retention: "30d" } });
     expect((await against(service)("import -", { input })).stderr).not.toContain("retention");
-    expect(byId(parsed((await against(service)("export")).stdout))).toEqual(byId(exportOf()));
+    expect(byId(parsed((await against(service)("export")).stdout))).toMatchObject(byId(exportOf()));
   });
 });
 

@@ -2,13 +2,13 @@ import { readFileSync } from "node:fs";
 import { entryKey } from "../../src/incident/timeline.ts";
 import { SECOND, START } from "./flux.ts";
 
-/** The lines that version 0.1.0 exported. */
+/** The lines that the first release exported. */
 export const exportOf = () =>
-  readFileSync("test/stored/format-1/export.jsonl", "utf8")
+  readFileSync("test/stored/3a6a241/export.jsonl", "utf8")
     .match(/.+/g)
     .map((line) => JSON.parse(line));
 
-const ENDED = exportOf().find(({ incident }) => incident.recovery === "fixed");
+const ENDED = exportOf().find(({ incident }) => incident.root.name === "shop");
 
 /** A line of an export under an id of its own. Higher numbers are newer. */
 export const copyOf = (number, fields = {}) => ({
