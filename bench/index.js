@@ -6,6 +6,7 @@ import { commits } from "./commits.js";
 import { day } from "./day.js";
 import { destinations } from "./destinations.js";
 import { fleet } from "./fleet.js";
+import { newSources, openIncidents, previews } from "./growth.js";
 import { hubYear } from "./hub-year.js";
 import { ingest, messages } from "./ingest.js";
 import { placing } from "./placing.js";
@@ -26,6 +27,9 @@ const BENCHMARKS = {
   year,
   hubYear,
   reopenings,
+  previews,
+  newSources,
+  openIncidents,
   placing,
 };
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
