@@ -76,12 +76,13 @@ export function* misspeltNames(specs: Specs): Findings {
     );
     if (!found) continue;
     const { wrong, expression } = found;
-    const dependents = specs.heldBy(item).length;
+    const dependents = specs.heldCount(item);
     yield {
       item,
       summary: `${refLabel(itemRef(item))} reads ${wrong} in ${expression.field}, which does not exist, so the check cannot pass, and ${holding(dependents)}.`,
       dependents,
-      cure: () => nameCure(subjectOf(item), wrong, expression),
+      about: wrong,
+      cure: (item) => nameCure(subjectOf(item), wrong, expression),
     };
   }
 }

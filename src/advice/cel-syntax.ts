@@ -50,12 +50,13 @@ export function* syntaxErrors(specs: Specs): Findings {
         yield { object: ref, reason: `An expression of ${refLabel(ref)} has a variable that is not substituted yet.` };
         continue;
       }
-      const dependents = specs.heldBy(item).length;
+      const dependents = specs.heldCount(item);
       yield {
         item,
         summary: `${refLabel(ref)} has a CEL expression in ${field} that does not parse, so it stalls, and ${holding(dependents)}.`,
         dependents,
-        cure: () => syntaxCure(subjectOf(item), field, { expression: text, error: clipped(error, MAX_QUOTED_LENGTH) }),
+        about: clipped(text, MAX_QUOTED_LENGTH),
+        cure: (item) => syntaxCure(subjectOf(item), field, { expression: text, error: clipped(error, MAX_QUOTED_LENGTH) }),
       };
       break;
     }

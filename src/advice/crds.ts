@@ -75,11 +75,11 @@ function releasesByCrd(specs: Specs): Map<string, Ref | undefined> {
 export function* crdsWithTheirResources(specs: Specs): Findings {
   const releases = releasesByCrd(specs);
   if (specs.rendering ? ![...releases.values()].some(Boolean) : specs.snapshot.crds.length === 0) {
-    yield specs.rendering
-      ? { reason: "It needs a cluster, where a CRD's labels say which release brought it." }
-      : {
-          reason: "The snapshot has no CRDs. Connect the cluster again with --snapshots, for a role and a script that list them.",
-        };
+    yield {
+      reason: specs.rendering
+        ? "It needs a cluster, where a CRD's labels say which release brought it."
+        : "The snapshot has no CRDs. Connect the cluster again with --snapshots, for a role that may list them.",
+    };
     return;
   }
   for (const item of specs.kustomizations.filter(({ spec }) => !spec?.kubeConfig)) {
@@ -94,12 +94,12 @@ export function* crdsWithTheirResources(specs: Specs): Findings {
     );
     if (!found) continue;
     const { resource, release } = found;
-    const dependents = specs.heldBy(item).length;
+    const dependents = specs.heldCount(item);
     yield {
       item,
       summary: `${refLabel(itemRef(item))} applies ${refLabel(resource)} beside ${refLabel(release)}, which brings its CRD. In a rebuilt cluster it applies neither, and ${holding(dependents)}.`,
       dependents,
-      cure: () => crdFirstCure(subjectOf(item), resource.kind, "It works only while the CRD is already there."),
+      cure: (item) => crdFirstCure(subjectOf(item), resource.kind, "It works only while the CRD is already there."),
     };
   }
   yield* unrendered(specs.kustomizations.filter((item) => !specs.appliedBy(item)));

@@ -15,7 +15,7 @@ interface Link {
   by: "dependsOn" | "check";
 }
 
-function dependsOnCure({ item, next }: Link): Cure {
+function dependsOnCure(item: FluxItem, next: Ref): Cure {
   const dependencies = dependenciesOf(item);
   return {
     summary: `take ${next.name} out of ${item.metadata.name}'s dependsOn, or break the cycle at another link.`,
@@ -25,7 +25,7 @@ function dependsOnCure({ item, next }: Link): Cure {
 }
 
 /** This keeps every order that `dependsOn` asks for. */
-function checkCure(specs: Specs, { item }: Link): Cure {
+function checkCure(specs: Specs, item: FluxItem): Cure {
   const { name, namespace } = item.metadata;
   const behind = new Set(specs.waits.behind(itemRef(item)).map(refKey));
   const healthChecks = specs.checkedBy(item)?.filter((check) => !behind.has(refKey({ namespace, ...check })));
@@ -60,12 +60,13 @@ export function* dependencyCycles(specs: Specs): Findings {
       .map(({ by, next }) => `${by === "check" ? "waits for" : "depends on"} ${next.name}`);
     const rest = links.length > MAX_NAMED ? `, and so on round a cycle of ${links.length}` : "";
     const object = itemRef(cut.item);
-    const dependents = specs.heldBy(cut.item).length;
+    const dependents = specs.heldCount(cut.item);
     yield {
       item: cut.item,
       summary: `${refLabel(object)} ${steps.join(", which ")}${rest}. That never ends, and holds up ${counted(dependents + Number(isKustomization(object)), "Kustomization")}.`,
       dependents,
-      cure: () => (cut.by === "check" ? checkCure(specs, cut) : dependsOnCure(cut)),
+      about: refKey(cut.next),
+      cure: (item) => (cut.by === "check" ? checkCure(specs, item) : dependsOnCure(item, cut.next)),
     };
   }
   yield* unrendered(specs.kustomizations.filter((item) => !specs.checkedBy(item) && specs.hasDependents(item)));

@@ -21,15 +21,29 @@ function gapOf({ rendering, kustomizations, snapshot }: Specs): string | undefin
 
 /** The one object that was probably meant: the same name in another namespace, or else a near name in the same one. */
 function meantBy(specs: Specs, item: FluxItem, { kind, namespace, name }: Ref): Ref | undefined {
-  const others = specs.appliers.filter((other) => other !== item && other.kind === kind).map(({ metadata }) => metadata);
-  const namesakes = others.filter((other) => other.name === name);
-  const near = (): typeof others =>
-    others.filter((other) => other.namespace === namespace && distance(other.name, name) <= MAX_TYPOS);
-  const [meant, another] = namesakes.length > 0 ? namesakes : near();
-  const ref = meant && !another ? itemRef({ kind, metadata: meant }) : undefined;
+  const own = itemRef(item);
+  const firstTwo = (isLike: (other: FluxItem["metadata"]) => boolean): Ref[] =>
+    specs.appliers
+      .values()
+      .filter((other) => other.kind === kind && isLike(other.metadata))
+      .map(itemRef)
+      .filter((other) => !sameRef(other, own))
+      .take(2)
+      .toArray();
+  const namesakes = firstTwo((other) => other.name === name);
+  const [meant, another] =
+    namesakes.length > 0
+      ? namesakes
+      : firstTwo(
+          (other) =>
+            other.namespace === namespace &&
+            Math.abs(other.name.length - name.length) <= MAX_TYPOS &&
+            distance(other.name, name) <= MAX_TYPOS,
+        );
+  if (!meant || another) return undefined;
   // One that is listed already was not meant, and one that waits for this object would close a cycle.
-  const ruledOut = [...dependenciesOf(item), ...specs.waits.behind(itemRef(item))];
-  return ruledOut.some((other) => sameRef(other, ref)) ? undefined : ref;
+  const isMeant = (other: Ref): boolean => other.name === meant.name && sameRef(other, meant);
+  return dependenciesOf(item).some(isMeant) || specs.waits.behind(own).some(isMeant) ? undefined : meant;
 }
 
 function dependencyCure(specs: Specs, item: FluxItem, missing: Ref): Cure {
@@ -70,12 +84,13 @@ export function* missingDependencies(specs: Specs): Findings {
         yield { object, reason: `${refLabel(object)} depends on ${refPath(missing)}, which is not in the input, but ${doubt}.` };
         continue;
       }
-      const dependents = specs.heldBy(item).length;
+      const dependents = specs.heldCount(item);
       yield {
         item,
         summary: `${refLabel(object)} depends on ${refLabel(missing)}, which does not exist. It applies nothing, and ${holding(dependents)}.`,
         dependents,
-        cure: () => dependencyCure(specs, item, missing),
+        about: refKey(missing),
+        cure: (item) => dependencyCure(specs, item, missing),
       };
     }
   }

@@ -6,6 +6,8 @@ import type { Ref } from "../incident/ref.ts";
 import { listed } from "../incident/words.ts";
 import type { Cure, Subject } from "./facts.ts";
 
+export const MAX_NAMES = 4;
+
 /** A hazard that a row found in the specs. */
 export interface Finding {
   item: FluxItem;
@@ -15,8 +17,10 @@ export interface Finding {
   summary: string;
   dependents: number;
   weight?: number;
-  /** Called only for the findings that are listed. */
-  cure: () => Cure;
+  /** Tells it from the other hazards of the same id that the object can have. */
+  about?: string;
+  /** Called only for the findings that are listed. It is handed the object, which other cures may have changed. */
+  cure: (item: FluxItem) => Cure;
 }
 
 /** What a row could not judge from its input. */
@@ -35,12 +39,12 @@ export function subjectOf(item: FluxItem): Subject {
   };
 }
 
-/** "a, b, c and 26 more". */
-export function namesOf(refs: { name: string }[]): string {
+/** "a, b, c and 26 more". Only the first few are read. */
+export function namesOf(refs: { name: string }[], total: number = refs.length): string {
   return listed(
-    refs.slice(0, 4).map(({ name }) => name),
-    3,
-    refs.length,
+    refs.slice(0, MAX_NAMES).map(({ name }) => name),
+    MAX_NAMES - 1,
+    total,
   );
 }
 

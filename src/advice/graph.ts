@@ -1,44 +1,58 @@
-import { type Ref, refKey, sameRef } from "../incident/ref.ts";
+import { isKustomization, type Ref, refKey, sameRef } from "../incident/ref.ts";
+import { countsBehind } from "./graph-counts.ts";
 
 interface Node {
   ref: Ref;
   waiters: Node[];
-  /** The number of the last walk that came by. */
-  walk: number;
+  awaited: Node[];
 }
 
 /** Who waits for whom. Its walks keep their own stack, since a chain can be longer than the call stack is deep. */
 export class WaitGraph {
   readonly #nodes = new Map<string, Node>();
-  #walks = 0;
 
   #node(ref: Ref): Node {
-    const node = this.#nodes.get(refKey(ref)) ?? { ref, waiters: [], walk: 0 };
+    const node = this.#nodes.get(refKey(ref)) ?? { ref, waiters: [], awaited: [] };
     this.#nodes.set(refKey(ref), node);
     return node;
   }
 
   add(waiter: Ref, awaited: Ref): void {
-    this.#node(awaited).waiters.push(this.#node(waiter));
+    const [from, to] = [this.#node(waiter), this.#node(awaited)];
+    from.awaited.push(to);
+    to.waiters.push(from);
   }
 
   isAwaited(ref: Ref): boolean {
     return this.#node(ref).waiters.some((waiter) => !sameRef(waiter.ref, ref));
   }
 
+  awaitsDirectly(waiter: Ref, awaited: Ref): boolean {
+    return this.#node(awaited).waiters.includes(this.#node(waiter));
+  }
+
   /** All others that wait for it, directly or not, the nearest first. */
-  behind(ref: Ref): Ref[] {
-    const walk = ++this.#walks;
-    const start = this.#node(ref);
-    start.walk = walk;
-    const found = [start];
+  *behind(ref: Ref): Generator<Ref> {
+    const found = new Set([this.#node(ref)]);
     for (const { waiters } of found) {
       for (const waiter of waiters) {
-        if (waiter.walk !== walk) found.push(waiter);
-        waiter.walk = walk;
+        if (!found.has(waiter)) yield waiter.ref;
+        found.add(waiter);
       }
     }
-    return found.slice(1).map((node) => node.ref);
+  }
+
+  /** Gives how many Kustomizations of its own group are behind an object. All are counted together, at the first call. */
+  counter(groupOf: (ref: Ref) => string = () => ""): (ref: Ref) => number {
+    let counts: Map<Node, number> | undefined;
+    return (ref) => {
+      counts ??= countsBehind(
+        [...this.#nodes.values()],
+        (node) => isKustomization(node.ref),
+        (node) => groupOf(node.ref),
+      );
+      return counts.get(this.#node(ref)) ?? 0;
+    };
   }
 
   /** Cycles that share no member. In each, every member waits for the next, and the last for the first. */

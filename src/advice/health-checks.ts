@@ -4,7 +4,7 @@ import { isWorkloadFault } from "../incident/cause.ts";
 import { isKustomization, type Ref, refKey, refLabel, sameRef } from "../incident/ref.ts";
 import { counted } from "../incident/words.ts";
 import { type Cure, type Facts, PRUNE_WARNING, patchFor, prose, type Subject } from "./facts.ts";
-import { type Findings, namesOf, subjectOf, unrendered } from "./findings.ts";
+import { type Findings, MAX_NAMES, namesOf, subjectOf, unrendered } from "./findings.ts";
 import type { Specs } from "./specs.ts";
 
 const MAX_LISTED_CHECKS = 200;
@@ -78,20 +78,28 @@ export function* wideGates(specs: Specs): Findings {
     const checks = specs.checkedBy(item) ?? [];
     const workloads = checks.filter(runsPods).length;
     if (workloads < WIDE_GATE_WORKLOADS) continue;
-    const dependents = specs.dependentsOf(item);
+    const dependents = specs.dependentCount(item);
+    const nearest = specs.dependencies.behind(itemRef(item)).filter(isKustomization).take(MAX_NAMES).toArray();
     const isKept = (check: Check): boolean =>
       runsPods(check) ? isFoundation(check) || isJob(check) || bringCrds.has(refKey(check)) : !isSource(check);
     const dropped = checks.filter((check) => runsPods(check) && !isKept(check));
+    const leftOut = new Set(checks.filter((check) => !isKept(check)).map(refKey));
     const about =
       dropped.length > 0
         ? `This list keeps what dependents are likely to use, going by names, and leaves out ${namesOf(dropped)}.`
         : "Going by names, dependents may use any of these. Trim the list to what they do use.";
     yield {
       item,
-      summary: `${refLabel(itemRef(item))} waits for ${workloads} workloads or releases. If any one of them fails, it holds up ${counted(dependents.length, "other Kustomization")} (${namesOf(dependents)}).`,
-      dependents: dependents.length,
-      weight: workloads * dependents.length,
-      cure: () => narrowCure(subjectOf(item), undefined, checks.filter(isKept), about),
+      summary: `${refLabel(itemRef(item))} waits for ${workloads} workloads or releases. If any one of them fails, it holds up ${counted(dependents, "other Kustomization")} (${namesOf(nearest, dependents)}).`,
+      dependents,
+      weight: workloads * dependents,
+      cure: (item) =>
+        narrowCure(
+          subjectOf(item),
+          undefined,
+          specs.checkedBy(item)?.filter((check) => !leftOut.has(refKey(check))),
+          about,
+        ),
     };
   }
   yield* unrendered(gates.filter((item) => !specs.appliedBy(item)));

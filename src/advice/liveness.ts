@@ -2,7 +2,7 @@ import { itemRef, ownerOf } from "../flux/items.ts";
 import { budgetOf } from "../flux/pods.ts";
 import type { Container, WorkloadItem } from "../flux/snapshot-workloads.ts";
 import { workloadsIn } from "../flux/workloads.ts";
-import { refKey, refLabel, sameRef } from "../incident/ref.ts";
+import { isKustomization, refKey, refLabel } from "../incident/ref.ts";
 import { counted } from "../incident/words.ts";
 import { type Findings, namesOf, subjectOf } from "./findings.ts";
 import type { Specs } from "./specs.ts";
@@ -19,7 +19,11 @@ function isTight(seconds: number, budgetSeconds: number, { readinessProbe }: Con
 }
 
 export function* tightLiveness(specs: Specs): Findings {
-  if (specs.rendering && specs.snapshot.workloads.length === 0) {
+  if (
+    specs.rendering &&
+    !specs.snapshot.workloads.some(({ status, startups }) => status ?? startups) &&
+    specs.snapshot.pods.length === 0
+  ) {
     yield { reason: "It needs a cluster, which shows how long pods take to start." };
     return;
   }
@@ -41,7 +45,8 @@ export function* tightLiveness(specs: Specs): Findings {
         if (startups.length === 0 || !readinessProbe) unmeasured.add(workload);
         continue;
       }
-      const held = specs.heldBy(workload);
+      const held = specs.heldCount(workload);
+      const holdsOwner = isKustomization(itemRef(item)) && specs.waits.awaitsDirectly(itemRef(item), ref);
       const seen = killed
         ? `is killed by its liveness probe after ${budgetSeconds} s, before it has started. Its crash loop holds`
         : `took ${tight?.seconds} s to start, and its liveness probe kills it after ${budgetSeconds} s. A slower start would end in a crash loop, and hold`;
@@ -49,9 +54,10 @@ export function* tightLiveness(specs: Specs): Findings {
       yield {
         item,
         also: workload,
-        summary: `Container ${name} of ${refLabel(ref)} ${seen} up ${held.length > 0 ? counted(held.length, "Kustomization") : "no Kustomization"}.`,
-        dependents: held.filter((other) => !sameRef(other, itemRef(item))).length,
-        cure: () => startupProbeCure(ref, subjectOf(item), kill),
+        summary: `Container ${name} of ${refLabel(ref)} ${seen} up ${held > 0 ? counted(held, "Kustomization") : "no Kustomization"}.`,
+        dependents: held - Number(holdsOwner),
+        about: `${refKey(ref)}/${name}`,
+        cure: (item) => startupProbeCure(ref, subjectOf(item), kill),
       };
     }
   }

@@ -1,4 +1,4 @@
-import { type Check, dependenciesOf, healthChecksOf, inventoryOf, itemRef, ownerOf } from "../flux/items.ts";
+import { type Check, dependenciesOf, healthChecksOf, inventoryOf, itemRef, ownerOf, sourceOf } from "../flux/items.ts";
 import { isInert, isRelease, WORKLOAD_KINDS } from "../flux/kinds.ts";
 import type { FluxItem, Snapshot } from "../flux/snapshot.ts";
 import { waitingActionsOf } from "../flux/timeouts.ts";
@@ -11,6 +11,8 @@ export interface Rendering {
   applied: Map<string, Check[]>;
   /** Some Kustomization has variables to substitute. */
   substitutes: boolean;
+  /** A file that tells kustomize to patch objects, which the input has as they are before that. */
+  unpatchedBy?: string;
 }
 
 /** All that a hazard may rest on before it bites: a cluster's snapshot, or a file of manifests. */
@@ -23,9 +25,16 @@ export class Specs {
   readonly kustomizations: FluxItem[];
   /** Who waits for whom to be ready, through `dependsOn` or a health check. */
   readonly waits = new WaitGraph();
-  readonly #dependencies = new WaitGraph();
+  /** Who waits for whom through `dependsOn` alone. */
+  readonly dependencies = new WaitGraph();
+  readonly #held = this.waits.counter();
+  readonly #dependents = this.dependencies.counter();
+  readonly #dependentsOfSameSource = this.dependencies.counter((ref) => {
+    const item = this.find(ref);
+    return refKey((item && sourceOf(item)) ?? ref);
+  });
   readonly #items: Map<string, FluxItem>;
-  readonly #applied: Map<FluxItem, Check[] | undefined>;
+  readonly #applied: Map<string, Check[] | undefined>;
 
   constructor(snapshot: Snapshot, rendering?: Rendering) {
     this.snapshot = snapshot;
@@ -35,14 +44,14 @@ export class Specs {
     this.kustomizations = this.appliers.filter((item) => !isRelease(item));
     this.#applied = new Map(
       this.kustomizations.map((item) => [
-        item,
+        refKey(itemRef(item)),
         item.status?.inventory ? inventoryOf(item) : rendering?.applied.get(refKey(itemRef(item))),
       ]),
     );
     for (const item of this.appliers) {
       const ref = itemRef(item);
       for (const dependency of dependenciesOf(item)) {
-        this.#dependencies.add(ref, toRef(dependency));
+        this.dependencies.add(ref, toRef(dependency));
         // A readyExpr takes the place of the dependency's readiness.
         if (!dependency.readyExpr) this.waits.add(ref, dependency);
       }
@@ -70,7 +79,7 @@ export class Specs {
 
   /** What a Kustomization applies, where the input shows it. */
   appliedBy(item: FluxItem): Check[] | undefined {
-    return this.#applied.get(item);
+    return this.#applied.get(refKey(itemRef(item)));
   }
 
   /** What a Kustomization's health check waits for. With `wait`, Flux ignores `healthChecks`, and skips the Kustomization itself. */
@@ -83,20 +92,25 @@ export class Specs {
   awaitedBy(item: FluxItem): FluxItem[] {
     if (item.spec?.kubeConfig) return [];
     const found = this.checkedBy(item)?.map((check) => this.find({ namespace: item.metadata.namespace, ...check }));
-    return (found ?? []).flatMap((each) => (each && each !== item ? [each] : []));
+    return (found ?? []).flatMap((each) => (each && !sameRef(itemRef(each), itemRef(item)) ? [each] : []));
   }
 
   hasDependents(item: FluxItem): boolean {
-    return this.#dependencies.isAwaited(itemRef(item));
+    return this.dependencies.isAwaited(itemRef(item));
   }
 
-  /** The Kustomizations that reach it through `dependsOn` alone. */
-  dependentsOf(item: FluxItem): Ref[] {
-    return this.#dependencies.behind(itemRef(item)).filter(isKustomization);
+  /** How many Kustomizations reach it through `dependsOn` alone. */
+  dependentCount(item: FluxItem): number {
+    return this.#dependents(itemRef(item));
   }
 
-  /** The other Kustomizations that are held up while it is not ready. */
-  heldBy(item: Pick<FluxItem, "kind" | "metadata">): Ref[] {
-    return this.waits.behind(itemRef(item)).filter(isKustomization);
+  /** How many of those have the same source as it has. */
+  sameSourceCount(item: FluxItem): number {
+    return this.#dependentsOfSameSource(itemRef(item));
+  }
+
+  /** How many other Kustomizations are held up while it is not ready. */
+  heldCount(item: Pick<FluxItem, "kind" | "metadata">): number {
+    return this.#held(itemRef(item));
   }
 }

@@ -1,7 +1,7 @@
 import { itemRef, sourceOf } from "../flux/items.ts";
 import { fluxKindOf, isRelease, isSource } from "../flux/kinds.ts";
 import { conditionOf, type FluxItem } from "../flux/snapshot.ts";
-import { isKustomization, type Ref, refKey, refLabel, sameRef } from "../incident/ref.ts";
+import { isKustomization, type Ref, refKey, refLabel } from "../incident/ref.ts";
 import { DAY_MS } from "../incident/time.ts";
 import { counted, listed, shortRevision } from "../incident/words.ts";
 import { type Cure, holding, patchFor, prose } from "./facts.ts";
@@ -32,13 +32,10 @@ function byApplier(specs: Specs, item: FluxItem): KeptBack {
   const kept = behind
     ? `It stays at ${shortRevision(applied)} while its source is at ${shortRevision(latest)}`
     : "No change to it is applied";
-  const held = specs.heldBy(item);
-  if (conditionOf(item, "Ready")?.status === "False" || held.length === 0)
-    return { text: `${kept}, and it ${holding(held.length)}.`, dependents: held.length };
-  const sharing = specs.dependentsOf(item).filter((ref) => {
-    const dependent = specs.find(ref);
-    return dependent && sameRef(sourceOf(dependent), sourceOf(item));
-  }).length;
+  const held = specs.heldCount(item);
+  if (conditionOf(item, "Ready")?.status === "False" || held === 0)
+    return { text: `${kept}, and it ${holding(held)}.`, dependents: held };
+  const sharing = specs.sameSourceCount(item);
   return {
     text: `${kept}, and ${behind || sharing === 0 ? "it" : "from the next commit it"} ${holding(sharing)}.`,
     dependents: sharing,
@@ -76,7 +73,7 @@ export function* forgottenSuspensions(specs: Specs): Findings {
       item,
       summary: `${refLabel(ref)} has been suspended for at least ${counted(Math.floor(ageMs / DAY_MS), "day")}. ${text}`,
       dependents,
-      cure: () => resumeCure(item),
+      cure: (item) => resumeCure(item),
     };
   }
   const undated = suspended.filter(({ suspendedAt }) => !suspendedAt).map(itemRef);

@@ -44,7 +44,7 @@ export function* shortTimeouts(specs: Specs): Findings {
       if (specs.rendering && (specs.checkedBy(item)?.filter(isRelease).length ?? 0) > releases.length) unread.push(item);
       continue;
     }
-    const dependents = specs.dependentsOf(item).length;
+    const dependents = specs.dependentCount(item);
     const retryMs = durationMs(item.spec?.retryInterval ?? item.spec?.interval);
     const why = prose(
       `After a timeout, ${item.metadata.name} stays failed until its next try, even if the release has become ready.`,
@@ -55,7 +55,7 @@ export function* shortTimeouts(specs: Specs): Findings {
       summary: `${refLabel(itemRef(item))} gives up after ${span(ownMs)}, and ${refLabel(itemRef(slowest.release))} may take ${span(slowest.ms)}. A slow rollout would fail it, and hold up ${counted(dependents, "other Kustomization")}.`,
       dependents,
       // The release starts only once the Kustomization has applied it, and its chart has been fetched.
-      cure: () => timeoutCure(subjectOf(item), slowest.ms + MINUTE_MS, why),
+      cure: (item) => timeoutCure(subjectOf(item), slowest.ms + MINUTE_MS, why),
     };
   }
   yield* unrendered(unknown);

@@ -74,14 +74,15 @@ export function* unusedExpressions(specs: Specs): Findings {
     const unused = rules?.length ? unusedRules(specs, item, rules) : [];
     if (!unused) unknown.push(item);
     if (!unused?.length) continue;
-    const dependents = specs.heldBy(item).length;
+    const dependents = specs.heldCount(item);
     const who =
       dependents > 0 ? `${counted(dependents, "other Kustomization")} would go ahead` : "no other Kustomization waits for it";
     yield {
       item,
       summary: `${refLabel(itemRef(item))} never evaluates its healthCheckExprs for ${kindsOf(unused)}. It is ready even while that is broken, and ${who}.`,
       dependents,
-      cure: () => (isRelease(item) ? releaseCure(item) : kustomizationCure(specs, item, unused)),
+      about: kindsOf(unused),
+      cure: (item) => (isRelease(item) ? releaseCure(item) : kustomizationCure(specs, item, unused)),
     };
   }
   yield* unrendered(unknown);

@@ -12,6 +12,7 @@ export const SEVERITIES = {
   "missing-dependency": "error",
   "dependency-cycle": "error",
   "wide-gate": "warning",
+  "few-workers": "warning",
   "unused-health-expression": "warning",
   "short-timeout": "warning",
   "crd-with-its-resource": "warning",
@@ -31,8 +32,9 @@ export const hazardNoteSchema = z.object({
   weight: z.number().describe("Ranks hazards of one severity. For a gate it is workloads × dependents."),
 });
 
-const hazardSchema = hazardNoteSchema
+export const hazardSchema = hazardNoteSchema
   .extend({
+    about: z.string().optional().describe("Tells it from the object's other hazards of the same id"),
     dependents: z.number().describe("The Kustomizations, other than the object, that it would reach"),
     advice: z.string().optional().describe("The id of the advice that an incident gives for the same hazard"),
     cure: z.string().describe("What to change, in one line"),
@@ -46,6 +48,7 @@ export const hazardReportSchema = z
   .object({
     hazards: z.array(hazardSchema).describe("Errors first, then by weight"),
     hazardCount: z.number().describe("All that were found, where the list is only the worst of them"),
+    baselineCount: z.number().optional().describe("Hazards that the --baseline of `holdup check` has too, which are not listed"),
     acceptedCount: z.number().describe("Hazards that an annotation accepts, which are not listed"),
     notJudged: z
       .array(z.object({ id: idSchema, object: refSchema.optional(), reason: z.string() }))
@@ -59,8 +62,14 @@ export type HazardReport = z.infer<typeof hazardReportSchema>;
 /** As much of a hazard as a digest needs. */
 export type HazardNote = z.infer<typeof hazardNoteSchema>;
 
+/** A cluster has too few workers only once, whichever Kustomization may wait longest. */
 export function hazardKey({ id, object }: Pick<Hazard, "id" | "object">): string {
-  return `${id}/${refKey(object)}`;
+  return id === "few-workers" ? id : `${id}/${refKey(object)}`;
+}
+
+/** Two runs have found the same hazard if this is the same, though its words and its counts may differ. */
+export function baselineKey(hazard: Pick<Hazard, "id" | "object" | "about">): string {
+  return `${hazardKey(hazard)} ${hazard.about ?? ""}`;
 }
 
 /** What was not judged, as one line for each reason. */

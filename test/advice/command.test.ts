@@ -1,11 +1,10 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { stringify } from "yaml";
-import { readManifests } from "../../src/cli/checking/check-input.ts";
 import { holdup } from "../support/command.ts";
 import { API_TOKEN, expectProblem, startService } from "../support/service.ts";
 import { recording } from "../support/timetable.ts";
-import { found, inCluster, inFile, ks, needs, object } from "./specs.ts";
+import { found, inCluster, inFile, ks, needs, object, read } from "./specs.ts";
 
 const MONOLITH = "test/advice/built/monolith.yaml";
 const CYCLE = [ks("a", needs("b")), ks("b", needs("a"))].map((item) => stringify(item)).join("---\n");
@@ -74,7 +73,6 @@ describe("holdup check", () => {
 });
 
 describe("a file", () => {
-  const read = (text) => readManifests(text, "in.yaml");
   const chainOfAliases = (length, around) =>
     Array.from({ length }, (_, index) => `x${index}: &a${index} ${around(index > 0 ? `*a${index - 1}` : "x")}`).join("\n");
 

@@ -2,6 +2,7 @@
 import { expect } from "vitest";
 import { parse } from "yaml";
 import { findHazards } from "../../src/advice/check.ts";
+import { documentsOf } from "../../src/cli/checking/check-documents.ts";
 import { readManifests } from "../../src/cli/checking/check-input.ts";
 import { projectSnapshot, snapshotBody } from "../../src/flux/snapshot.ts";
 
@@ -35,9 +36,11 @@ export function inventory(...items) {
   return { status: { inventory: { entries } } };
 }
 
+export const read = (text) => readManifests([...documentsOf([{ file: "in.yaml", text }])], "in.yaml");
+
 export function inFile(...items) {
   const text = items.flat().map((item) => JSON.stringify(item));
-  const { snapshot, rendering } = readManifests(text.join("\n---\n"), "the file");
+  const { snapshot, rendering } = read(text.join("\n---\n"));
   return findHazards(snapshot, rendering);
 }
 
