@@ -2,7 +2,8 @@ import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseEnv } from "node:util";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
+import { startRuntime } from "../../src/cli/running/runtime.ts";
 import { holdup, running, serving } from "../support/command.ts";
 import * as f from "../support/flux.ts";
 import { seeded } from "../support/random.ts";
@@ -113,6 +114,13 @@ test("serve makes and keeps its secrets, prints neither, records what arrives, a
   expect((await holdup(["replay", record])).stderr).toContain("Choose one with --cluster");
   expect((await holdup(["replay", record, "--cluster", "other"])).stdout).toContain("1 input, 1 incident");
   expect((await holdup(["serve", "--data", scratch(), "--port", new URL(caller.url).port])).stderr).toContain("is in use");
+});
+
+test.runIf(process.platform === "linux")("the address that is announced is the one that --host gives", async () => {
+  const options = { script: "dist/worker.js", host: "127.0.0.2", port: 0, data: scratch(), variables: {}, onLog: () => {} };
+  const { url, stop } = await startRuntime(options);
+  onTestFinished(stop);
+  expect([new URL(url).hostname, (await fetch(`${url}/healthz`)).status]).toEqual(["127.0.0.2", 200]);
 });
 
 test("a second serve on one folder refuses, and the first goes on", async () => {

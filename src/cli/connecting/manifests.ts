@@ -1,55 +1,45 @@
-// The manifests with which a cluster sends its events.
-import { toYaml } from "../../flux/yaml.ts";
-
-/** The name of the Secret, the Provider and the first Alert. */
-export const NAME = "holdup";
-const NOTIFICATION = "notification.toolkit.fluxcd.io/v1beta3";
+// The manifests with which a cluster sends its events, and how they are printed.
+import { Document, isScalar, visit } from "yaml";
+import { type AlertApi, alertsFor, DEFAULT_NAME } from "../../agent/alerts.ts";
 
 /** `kubectl apply` copies an object into an annotation, which holds 256 KiB. */
-const MAX_SOURCES_BYTES = 250 * 1024;
+const MAX_ALERT_BYTES = 250 * 1024;
 
 export interface Target {
   cluster: string;
   url: string;
-  /** The kinds whose events it sends. */
-  kinds: string[];
+  api: AlertApi;
 }
 
-interface Manifest {
-  metadata: { name: string; namespace: string };
-  [field: string]: unknown;
+export function secret(namespace: string, key: string): object {
+  return { apiVersion: "v1", kind: "Secret", metadata: { name: DEFAULT_NAME, namespace }, stringData: { token: key } };
 }
 
-export function secret(namespace: string, key: string): Manifest {
-  return { apiVersion: "v1", kind: "Secret", metadata: { name: NAME, namespace }, stringData: { token: key } };
-}
-
-/** An Alert has no wildcard for namespaces, so it lists every kind in each. Hundreds of namespaces take several Alerts. */
-export function alerting({ cluster, url, kinds }: Target, namespace: string, covered: string[]): Manifest[] {
-  let bytes = 0;
-  const sources = covered.map((each) =>
-    kinds.map((kind) => ({ kind, name: "*", namespace: each === namespace ? undefined : each })),
-  );
-  const shares = Map.groupBy(sources, (ofNamespace) => {
-    bytes += JSON.stringify(ofNamespace).length;
-    return Math.floor(bytes / MAX_SOURCES_BYTES);
-  });
+/** A Provider in `namespace`, and the Alerts for the namespaces that it covers. */
+export function alerting({ cluster, url, api }: Target, namespace: string, covered: string[]): object[] {
+  const metadata = { name: DEFAULT_NAME, namespace };
+  const spec = { type: "generic-hmac", address: `${url}/v1/clusters/${cluster}/events`, secretRef: { name: DEFAULT_NAME } };
   return [
-    {
-      apiVersion: NOTIFICATION,
-      kind: "Provider",
-      metadata: { name: NAME, namespace },
-      spec: { type: "generic-hmac", address: `${url}/v1/clusters/${cluster}/events`, secretRef: { name: NAME } },
-    },
-    ...[...shares].map(([index, share]) => ({
-      apiVersion: NOTIFICATION,
-      kind: "Alert",
-      metadata: { name: index === 0 ? NAME : `${NAME}-${index + 1}`, namespace },
-      spec: { providerRef: { name: NAME }, eventSeverity: "info", eventSources: share.flat() },
-    })),
+    { apiVersion: api.apiVersion, kind: "Provider", metadata, spec },
+    ...alertsFor(api, metadata, covered, MAX_ALERT_BYTES),
   ];
 }
 
+/** Short enough to review: a list of words, or a list's plain item, takes one line. */
+function toDocument(object: object): string {
+  // Kubernetes reads YAML 1.1, in which a namespace named `no` or `on` needs quotes.
+  const document = new Document(object, { version: "1.1", aliasDuplicateObjects: false });
+  visit(document, {
+    Seq: (_, list) => {
+      list.flow = list.items.every(isScalar);
+    },
+    Map: (key, map) => {
+      map.flow = typeof key === "number" && map.items.every(({ value }) => isScalar(value));
+    },
+  });
+  return `---\n${document.toString({ lineWidth: 160, flowCollectionPadding: false })}`;
+}
+
 export function toDocuments(objects: object[]): string {
-  return objects.map((object) => `---\n${toYaml(object)}`).join("");
+  return objects.map(toDocument).join("");
 }

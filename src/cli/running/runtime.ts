@@ -1,4 +1,7 @@
+import { once } from "node:events";
 import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { type AddressInfo, createServer, isIPv6 } from "node:net";
 import { join } from "node:path";
 import { isSettingName } from "../../config.ts";
 import { Problem } from "../../incident/problem.ts";
@@ -25,18 +28,45 @@ export interface Runtime {
   stop: () => Promise<void>;
 }
 
+/** The hosts for which miniflare's own address is the right one. For any other it names a private port on 127.0.0.1. */
+const LOCAL_HOSTS = ["127.0.0.1", "localhost", "::1", "0.0.0.0", "::", "*"];
+
+function cannotServe(host: string, port: number, { message }: Error): Problem {
+  return new Problem(
+    /in use|EADDRINUSE/.test(message)
+      ? `Port ${port} is in use. Choose another with --port.`
+      : `Cannot serve on ${host}, port ${port}: ${message}`,
+  );
+}
+
+/** The port, or a free one for 0, once it is seen that this machine has the address. */
+async function portOn(host: string, port: number): Promise<number> {
+  const server = createServer().listen(port, host);
+  await once(server, "listening").catch((error) => {
+    throw cannotServe(host, port, error);
+  });
+  const found = (server.address() as AddressInfo).port;
+  await once(server.close(), "close");
+  return found;
+}
+
 /** Runs the Worker in workerd, with its objects' storage in `data`. */
 export async function startRuntime({
   script,
   host,
-  port,
+  port: askedPort,
   data,
   variables,
   policy = "",
   onLog,
   onAccepted,
 }: RuntimeOptions): Promise<Runtime> {
-  const { Miniflare, convertV4MiniflareOptions, Response } = await import("miniflare");
+  // The launcher says in NODE_PATH where miniflare is, and only `require` looks there.
+  const { Miniflare, convertV4MiniflareOptions, Response }: typeof import("miniflare") = createRequire(import.meta.url)(
+    "miniflare",
+  );
+  const isLocal = LOCAL_HOSTS.includes(host);
+  const port = isLocal ? askedPort : await portOn(host, askedPort);
   const settings = Object.entries(variables).flatMap(([name, value]) => (isSettingName(name) && value ? [[name, value]] : []));
   const miniflare = new Miniflare(
     convertV4MiniflareOptions({
@@ -63,15 +93,11 @@ export async function startRuntime({
     }),
   );
   try {
-    return { url: (await miniflare.ready).origin, stop: () => miniflare.dispose() };
+    const { origin } = await miniflare.ready;
+    return { url: isLocal ? origin : `http://${isIPv6(host) ? `[${host}]` : host}:${port}`, stop: () => miniflare.dispose() };
   } catch (error) {
     await miniflare.dispose().catch(() => {});
-    const { message } = error as Error;
-    throw new Problem(
-      /in use|EADDRINUSE/.test(message)
-        ? `Port ${port} is in use. Choose another with --port.`
-        : `Cannot serve on ${host}, port ${port}: ${message}`,
-    );
+    throw cannotServe(host, port, error as Error);
   }
 }
 

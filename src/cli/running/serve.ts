@@ -66,7 +66,7 @@ export async function serve({ host, port, data, config, record }: ServeOptions):
     ...(others.length > 0 ? [`            and, as the policy routes them, ${others.join(", ")}`] : []),
     ...(made.length > 0 ? [`  Secrets:  ${made.join(" and ")} in ${secretsPath(data)}`] : []),
     "Next, connect a cluster, by an address at which it can reach this service:",
-    `  holdup connect prod --url ADDRESS${data === ".holdup" ? "" : ` --data ${data}`} | kubectl apply -f -`,
+    `  holdup connect prod --snapshots --url ADDRESS${data === ".holdup" ? "" : ` --data ${data}`} | kubectl apply -f -`,
     "Or see it at work without one: holdup demo",
   );
   await stopped;
