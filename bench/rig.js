@@ -7,10 +7,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { build } from "esbuild";
 import { workerOptions } from "../scripts/options.js";
 import { startRuntime } from "../src/cli/running/runtime.ts";
+import { clusterKey } from "../src/flux/ingest-keys.ts";
 import { signatureOf } from "../src/flux/signature.ts";
 import { CHANNEL, SlackServer, TOKEN } from "../test/support/slack-server.ts";
 
-const KEY = "bench";
+const KEY = "a-key-for-the-benchmarks";
 export const SENDERS = 32;
 
 export function report(name, figure, holds) {
@@ -49,7 +50,7 @@ export function signed(value, cluster = "prod", route = "events") {
   return {
     path: `/v1/clusters/${cluster}/${route}`,
     body,
-    headers: { "x-signature": signatureOf(KEY, body) },
+    headers: { "x-signature": signatureOf(clusterKey(KEY, cluster), body) },
   };
 }
 
