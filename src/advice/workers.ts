@@ -40,9 +40,9 @@ function workersCure(specs: Specs, item: FluxItem, long: FluxItem[], workers: nu
   return {
     summary: `give ${namesOf([itemRef(item), ...others])} a timeout of ${timeout} or less, or give kustomize-controller more than ${counted(long.length, "worker")}.`,
     detail: prose(
-      "A health check keeps its worker until it passes or times out, and Flux says nothing about those that wait for a worker.",
+      "A health check keeps its worker until it passes or times out, and Flux says nothing about those that wait for a worker, whatever they depend on.",
       !item.spec?.timeout && `${name} has no timeout, so it waits for its interval less 30 s.`,
-      `A rollout that takes over ${timeout} then fails its Kustomization until the next try.`,
+      `With the shorter timeout, a rollout that takes over ${timeout} fails its Kustomization until the next try.`,
       slow && `There is no patch, since ${name} waits for ${refLabel(itemRef(slow))}, which may take longer than that.`,
       !slow && others.length > 0 && `The patch is for ${name} alone: do the same for ${namesOf(others)}.`,
       `For more workers, which take more memory, add --concurrent=${long.length + 1} to the end of the controller's arguments, by a patch where Flux is installed.`,
@@ -65,13 +65,13 @@ export function* fewWorkers(specs: Specs): Findings {
   if (waits.length < workers) return;
   const long = waits.map(({ item }) => item);
   const others = specs.kustomizations.filter(({ spec }) => !spec?.suspend).length - workers;
-  const rest = others > 0 ? `that holds up ${counted(others, "other Kustomization")}` : "no commit is applied";
+  const rest = others > 0 ? `${counted(others, "other Kustomization")} cannot run` : "no commit is applied";
   // The first worker to come free is that of the shortest among the longest waits.
   const standstillMs = waits[workers - 1]?.ms ?? longest.ms;
   yield {
     item: longest.item,
     also: specs.snapshot.workloads.find((each) => sameRef(itemRef(each), ref)),
-    summary: `kustomize-controller has ${counted(workers, "worker")}, and ${counted(long.length, "Kustomization")} (${namesOf(long.map(itemRef))}) may each keep one for over ${LONG_WAIT_MINUTES} min: ${refLabel(itemRef(longest.item))} for ${span(longest.ms)}. If ${workers} of them ${workers === 1 ? "waits for an unhealthy workload" : "wait for unhealthy workloads at once"}, ${rest} for up to ${span(standstillMs)}, whatever depends on what.`,
+    summary: `kustomize-controller has ${counted(workers, "worker")}, and ${counted(long.length, "Kustomization")} (${namesOf(long.map(itemRef))}) may each keep one for over ${LONG_WAIT_MINUTES} min. ${refLabel(itemRef(longest.item))} may wait longest, for ${span(longest.ms)}. If failing health checks take every worker, ${rest} for up to ${span(standstillMs)}.`,
     dependents: others,
     cure: (item) => workersCure(specs, item, long, workers),
   };

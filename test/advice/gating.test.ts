@@ -46,13 +46,18 @@ describe("a folder", () => {
     expect(await holdup("check .", { cwd, env: { GITHUB_ACTIONS: "true" } })).toEqual({
       code: 2,
       stdout: expect.stringContaining("::error file=apps/a.yaml,line=2,title=dependency-cycle::"),
-      stderr: expect.stringContaining("without the patches of kustomization.yaml"),
+      stderr: expect.stringContaining("without patches, such as those of kustomization.yaml"),
     });
   });
 
   test.each([
     ["two clusters", { "prod/a.yaml": ks("a", needs("b")), "dev/a.yaml": ks("a") }, "both dev/a.yaml and prod/a.yaml"],
     ["a broken manifest", { "a.yaml": ks("a"), "b.yaml": "kind: [" }, "b.yaml, document 1, line 1: it is not valid YAML"],
+    [
+      "a Flux object without metadata",
+      { "a.yaml": ks("a"), "b.yaml": { ...ks("b"), metadata: undefined } },
+      "b.yaml, document 1",
+    ],
     ["no Flux object", { "values.yaml": "a: 1" }, "has no Flux object"],
   ])("one with %s is refused", async (_, files, message) => {
     expect(await holdup("check .", { cwd: folder(files) })).toMatchObject({ code: 1, stderr: expect.stringContaining(message) });

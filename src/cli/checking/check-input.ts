@@ -95,8 +95,8 @@ function refuseTwoVersions(items: FluxItem[], documents: Document[]): void {
 
 /** A folder has other YAML too, such as Helm's values, so there a document that is no Kubernetes object is passed over. */
 function isObject({ value }: Document): boolean {
-  const { kind, metadata } = Object(value);
-  return typeof kind === "string" && metadata instanceof Object;
+  const { apiVersion, kind, metadata } = Object(value);
+  return (typeof kind === "string" && metadata instanceof Object) || String(apiVersion).includes(".toolkit.fluxcd.io/");
 }
 
 /** Reads Kubernetes objects, Lists of them, or a snapshot. `label` names the file or the folder. */

@@ -111,7 +111,7 @@ export async function check(path: string | undefined, options: Options): Promise
   else say(reportText(report, snapshot.flux.length));
   if (rendering?.unpatchedBy)
     warn(
-      `Warning: the objects were judged without the patches of ${rendering.unpatchedBy}. Check the output of \`flux build\` to have them applied.`,
+      `Warning: the objects were judged without patches, such as those of ${rendering.unpatchedBy}. Check the output of \`flux build\` to have them applied.`,
     );
   const placeOf = ({ object }: Hazard): object => {
     const { file = path, line } = places?.get(refKey(object)) ?? {};
