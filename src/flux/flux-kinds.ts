@@ -13,6 +13,8 @@ export interface FluxKind {
   commits?: true;
   /** It sends no heartbeat, and no event when a run ends well. */
   finishesSilently?: true;
+  /** Other projects have a kind of this name. */
+  hasNamesakes?: true;
   /** What a cluster needs before its Alert takes the kind. A kind that it does not take invalidates the whole Alert. */
   alertNeeds?: "flux-2.8" | "flux-operator";
   /** How `flux resume` and `flux reconcile` name the kind, where they know it. */
@@ -36,7 +38,7 @@ export const FLUX_KINDS: readonly FluxKind[] = [
   { ...SOURCE, kind: "OCIRepository", resource: "ocirepositories", commits: true, command: "source oci" },
   { ...SOURCE, kind: "HelmRepository", resource: "helmrepositories", command: "source helm" },
   { ...SOURCE, kind: "HelmChart", resource: "helmcharts", command: "source chart" },
-  { ...SOURCE, kind: "Bucket", resource: "buckets", commits: true, command: "source bucket" },
+  { ...SOURCE, kind: "Bucket", resource: "buckets", commits: true, hasNamesakes: true, command: "source bucket" },
   { ...SOURCE, kind: "ExternalArtifact", resource: "externalartifacts", commits: true, alertNeeds: "flux-2.8" },
   {
     kind: "ArtifactGenerator",

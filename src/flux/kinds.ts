@@ -25,6 +25,10 @@ export function hasCommits(ref: Kinded): boolean {
   return fluxKindOf(ref)?.commits === true;
 }
 
+export function hasNamesakes(ref: Kinded): boolean {
+  return fluxKindOf(ref)?.hasNamesakes === true;
+}
+
 export function finishesSilently(ref: Kinded): boolean {
   return fluxKindOf(ref)?.finishesSilently === true;
 }
@@ -70,8 +74,8 @@ const BUILT_IN_GROUP =
   /^(|apps|batch|policy|extensions|autoscaling|(networking|storage|rbac\.authorization|apiextensions|admissionregistration|apiregistration|scheduling|certificates|coordination|discovery|events|node|resource|authentication|authorization|flowcontrol\.apiserver)\.k8s\.io)$/;
 
 /** Whether the object reports on itself, so that a chain can be followed through it. */
-export function isFluxObject({ kind }: Ref): boolean {
-  return FLUX_KIND_BY_NAME.has(kind);
+export function isFluxObject({ kind, namespace }: Ref): boolean {
+  return FLUX_KIND_BY_NAME.has(kind) && namespace !== undefined;
 }
 
 export function isInert({ kind }: Ref): boolean {

@@ -3,6 +3,7 @@ import { commitLabel, listed, shortRevision } from "../../incident/words.ts";
 import type { IncidentState } from "../store/incident.ts";
 import type { FluxObject, Stamp } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
+import type { Standing } from "../store/trouble.ts";
 import { addEntry } from "./timeline.ts";
 
 /** In an outage of hundreds of objects, the timeline has entries for the first few. */
@@ -21,10 +22,15 @@ export function addChangesEntry(store: Store, incident: IncidentState, by: Ref, 
 }
 
 /** Tells of an object's latest error, and for a newcomer of what led up to it. */
-export function addFailureEntries(store: Store, incident: IncidentState, object: FluxObject, newcomer: boolean): void {
-  const { ref, failure } = object;
-  if (!failure || (incident.episode.counts.liveFailing > MAX_TOLD_OBJECTS && !sameRef(incident.finding.reporter?.ref, ref)))
-    return;
+export function addFailureEntries(
+  store: Store,
+  incident: IncidentState,
+  object: FluxObject,
+  failure: Standing,
+  newcomer: boolean,
+): void {
+  const { ref } = object;
+  if (incident.episode.counts.liveFailing > MAX_TOLD_OBJECTS && !sameRef(incident.finding.reporter?.ref, ref)) return;
   if (newcomer) {
     addCommitEntry(store, incident, failure.commit);
     const { applied, owner, reconfigured } = object;

@@ -1,11 +1,12 @@
 import { isApplier, isFluxObject, isRelease } from "../../flux/kinds.ts";
-import { isOutage } from "../../incident/cause.ts";
 import { MAX_BLOCKERS } from "../../incident/incident.ts";
 import { type Ref, refKey, refLabel, sameRef } from "../../incident/ref.ts";
 import { listed } from "../../incident/words.ts";
 import type { End, Finding, IncidentState, Reporter } from "../store/incident.ts";
+import { natureOfFinding } from "../store/incident.ts";
 import type { FluxObject } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
+import type { Standing } from "../store/trouble.ts";
 import { blameOf, commitOfChange } from "./blame.ts";
 import { isIgnored } from "./ignore.ts";
 import { addEntry } from "./timeline.ts";
@@ -50,8 +51,8 @@ export function setFinding(store: Store, incident: IncidentState, finding: Findi
   });
 }
 
-function reporterOf(object: FluxObject, before: Reporter | undefined): Reporter {
-  const { ref, failure, sight, usualMs } = object;
+function reporterOf(object: FluxObject, failure: Standing | undefined, before: Reporter | undefined): Reporter {
+  const { ref, sight, usualMs } = object;
   const known = sameRef(before?.ref, ref) ? before : undefined;
   const timeoutMs = failure?.fault.timedOut ? failure.fault.durationMs : undefined;
   return {
@@ -64,30 +65,36 @@ function reporterOf(object: FluxObject, before: Reporter | undefined): Reporter 
 }
 
 /** Keeps the Kustomization whose health check is nearest to the root. */
-export function noteHolder(store: Store, incident: IncidentState, object: FluxObject, via: string | undefined): void {
+export function noteHolder(
+  store: Store,
+  incident: IncidentState,
+  object: FluxObject,
+  via: string | undefined,
+  failure?: Standing,
+): void {
   const { finding } = incident;
   if (!isApplier(object.ref)) return;
   const nearest = sameRef(finding.reporter?.ref, object.ref) || sameRef(finding.holder?.ref, object.ref);
   const onReporter = via !== undefined && !isApplier({ kind: via.slice(0, via.indexOf("/")) });
-  if (nearest || (onReporter && !finding.holder)) finding.holder = reporterOf(object, finding.holder);
-  const changed = object.failure?.changed ?? object.run?.changed;
+  if (nearest || (onReporter && !finding.holder)) finding.holder = reporterOf(object, failure, finding.holder);
+  const changed = failure?.changed ?? object.run?.changed;
   const changedIt = changed?.some((ref) => refKey(ref) === via || sameRef(ref, finding.root));
-  if (finding.holder && !finding.commit && changedIt && !isOutage(finding.cause))
+  if (finding.holder && !finding.commit && changedIt && natureOfFinding(finding) !== "outage")
     Object.assign(finding, blameOf(store, commitOfChange(object.applied)));
   if (nearest || onReporter) finding.metadata = { ...object.metadata, ...finding.metadata };
 }
 
 /** Lets an object's own error describe the incident, unless a better one already does. */
-export function describe(store: Store, incident: IncidentState, end: End, object: FluxObject, at: number): void {
+export function describe(store: Store, incident: IncidentState, end: End, object: FluxObject, failure: Standing): void {
   const before = incident.finding;
-  const { failure, ref } = object;
+  const { ref } = object;
   const next = findingOf("fault", end, ref);
   const same = sameRef(before.reporter?.ref, ref);
   const vacant = !store.find(before.reporter?.ref)?.failure;
   // A checked object whose own controller speaks knows best why it is not ready.
   const isRoot = !isFluxObject(ref) && sameRef(ref, before.root);
   const better = same || vacant || next.rank > before.rank;
-  if (!failure || !(isRoot || (better && (next.rank >= before.rank || end.confidence === "certain")))) return;
+  if (!(isRoot || (better && (next.rank >= before.rank || end.confidence === "certain")))) return;
 
   // The list of blockers has no stable order, so a named root stays for as long as it is on it.
   const still = before.rank > 1 ? end.blockers.find((blocker) => sameRef(blocker, before.root)) : undefined;
@@ -97,7 +104,7 @@ export function describe(store: Store, incident: IncidentState, end: End, object
   const finding: Finding = {
     ...next,
     root,
-    reporter: reporterOf(object, before.reporter),
+    reporter: reporterOf(object, failure, before.reporter),
     holder: before.holder,
     fault: { line, bare, inCheck, cel, blip, particulars },
     early: failure.early,
@@ -111,5 +118,5 @@ export function describe(store: Store, incident: IncidentState, end: End, object
     suspended: kept?.suspended,
     metadata: { ...before.metadata, ...store.find(object.owner)?.metadata, ...object.metadata },
   };
-  setFinding(store, incident, finding, at);
+  setFinding(store, incident, finding, failure.lastAt);
 }

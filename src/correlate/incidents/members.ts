@@ -4,6 +4,8 @@ import { Table } from "../../rows/rows.ts";
 import type { IncidentState, Member } from "../store/incident.ts";
 import type { FluxObject } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
+import type { Standing } from "../store/trouble.ts";
+import { standingOf } from "../store/trouble.ts";
 
 /** `left` holds waiters that have moved on and are not counted now, but may be later: see `moving-on.ts`. */
 export function membersOf(store: Store, id: string, role: Member["role"] | "left"): Table<Member & { movedAt?: number }> {
@@ -89,4 +91,15 @@ export function retract(store: Store, incident: IncidentState, object: FluxObjec
 /** Has the incidents that an object fails in published again, for a change in the object that they show. */
 export function touchIncidents(store: Store, { failsIn = [] }: FluxObject): void {
   for (const incident of store.incidents.all(failsIn.map(({ id }) => id))) store.touch(incident);
+}
+
+/** The incidents that an object fails in, each with the standing fault that leads there. One that is not masked comes first. */
+export function incidentsOfFaults(
+  store: Store,
+  { failure, failsIn = [] }: FluxObject,
+): { incident: IncidentState; standing: Standing }[] {
+  const found = new Map<string, Standing>();
+  for (const standing of standingOf(failure))
+    for (const { id, of } of failsIn) if (of === standing.id && !found.has(id)) found.set(id, standing);
+  return [...found].flatMap(([id, standing]) => store.incidents.all([id]).map((incident) => ({ incident, standing })));
 }

@@ -1,6 +1,6 @@
-import { isOutage } from "../../incident/cause.ts";
 import { refLabel, sameRef } from "../../incident/ref.ts";
 import type { IncidentState } from "../store/incident.ts";
+import { natureOfFinding } from "../store/incident.ts";
 import type { Store } from "../store/store.ts";
 import { OUTAGE_POSTED_LATER_MS } from "../store/timings.ts";
 import { setFinding } from "./finding.ts";
@@ -12,7 +12,7 @@ import { mergeFacts } from "./verdict.ts";
 /** The engine is not told what was posted. An outage is posted only after the longer `blip`, so it yields to a fault of about its age. */
 function postingOrder(store: Store, { id, episode, finding }: IncidentState): number {
   if (store.delivered.get(id) === undefined) return Number.POSITIVE_INFINITY;
-  return episode.openedAt + (isOutage(finding.cause) ? OUTAGE_POSTED_LATER_MS : 0);
+  return episode.openedAt + (natureOfFinding(finding) === "outage" ? OUTAGE_POSTED_LATER_MS : 0);
 }
 
 function moveMembers(store: Store, from: IncidentState, to: IncidentState): void {
@@ -26,7 +26,7 @@ function moveMembers(store: Store, from: IncidentState, to: IncidentState): void
       if (!object) continue;
       object.heldBy &&= [...new Set(object.heldBy.map(renamed))];
       object.failsIn &&= [
-        ...new Map(object.failsIn.map((link) => [renamed(link.id), { ...link, id: renamed(link.id) }])).values(),
+        ...new Map(object.failsIn.map((link) => [renamed(link.id) + link.of, { ...link, id: renamed(link.id) }])).values(),
       ];
     }
   }

@@ -1,16 +1,17 @@
 import { isApplier, isRelease } from "../../flux/kinds.ts";
-import { CAUSES, isOutage, isWorkloadFault } from "../../incident/cause.ts";
+import type { Evidence } from "../../incident/evidence.ts";
 import type { Recovery } from "../../incident/incident.ts";
 import { refKey } from "../../incident/ref.ts";
 import type { EndFact, IncidentState } from "../store/incident.ts";
+import { natureOfFinding } from "../store/incident.ts";
 import type { FluxObject, Stamp } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
-import { SAME_RUN_MS } from "../store/timings.ts";
-import type { Failure } from "../store/trouble.ts";
+import { CHECK_SHOWS_MS, SAME_RUN_MS } from "../store/timings.ts";
+import type { Standing } from "../store/trouble.ts";
 
 // How an episode ends. Others record facts as they arrive, and only this file reads them.
 
-type Start = Pick<Failure, "since" | "revision">;
+type Start = Pick<Standing, "since" | "revision">;
 
 /** The change that began a failure is not one that came after it. */
 export function cameAfter(change: Stamp | undefined, { since, revision }: Start): boolean {
@@ -28,17 +29,18 @@ export function wasFixed(
   store: Store,
   incident: IncidentState,
   object: FluxObject,
-  failure: Failure,
+  failure: Standing,
   revision: string | undefined,
+  givenUp: boolean | undefined,
 ): boolean {
   if (wasChanged(store, object, failure)) return true;
   const moved = revision && failure.revision ? revision !== failure.revision : undefined;
   // A release's revision is its chart's version, so a new one is a change to the release itself.
   if (isRelease(object.ref) && moved) return true;
   // Flux does not retry a release that it has given up on, so somebody did.
-  if (isRelease(object.ref) && (failure.givenUp || failure.fault.stalled)) return true;
+  if (isRelease(object.ref) && (givenUp || failure.fault.stalled)) return true;
   const committed = (store.state.commitAt ?? 0) > failure.since + SAME_RUN_MS;
-  return CAUSES[incident.finding.cause].nature === "manifest" && (isApplier(object.ref) ? (moved ?? committed) : committed);
+  return natureOfFinding(incident.finding) === "manifest" && (isApplier(object.ref) ? (moved ?? committed) : committed);
 }
 
 /** A run's list of changes can arrive after its outcome. */
@@ -46,9 +48,7 @@ export function creditLateFix(store: Store, object: FluxObject, at: number): voi
   const { ended } = object;
   if (!ended || at > ended.at || !wasChanged(store, object, ended)) return;
   for (const incident of store.incidents.all(ended.ids)) {
-    if (incident.episode.since > ended.at) continue;
-    record(incident, "changed");
-    if (cameAfter(object.applied, ended)) incident.episode.stillFailing = undefined;
+    if (incident.episode.since <= ended.at) record(incident, "changed");
   }
 }
 
@@ -56,28 +56,46 @@ export function creditLateFix(store: Store, object: FluxObject, at: number): voi
 export function creditLateCommit(store: Store, at: number): void {
   const endedSince = store.ended.entries().flatMap(([id, endedAt]) => (endedAt >= at ? id : []));
   for (const incident of store.incidents.all(endedSince)) {
-    const { cause, reporter } = incident.finding;
+    const { reporter } = incident.finding;
     const { since, resolvedAt = 0 } = incident.episode;
-    const byCommit = CAUSES[cause].nature === "manifest" && reporter && !isApplier(reporter.ref);
+    const byCommit = natureOfFinding(incident.finding) === "manifest" && reporter && !isApplier(reporter.ref);
     if (byCommit && at > since + SAME_RUN_MS && at <= resolvedAt) record(incident, "changed");
   }
 }
 
-/** Deploys flow again because the check was changed, and not the workload. */
+/**
+ * Whether a Kustomization's spec has changed since its health check last listed a fault's blockers, and may no longer cover
+ * them. A check that begins with the change can still have the old spec.
+ */
+export function mayHaveDropped({ reconfigured }: FluxObject, standing: Standing): boolean {
+  const checkAt = standing.lastAt - (standing.fault.durationMs ?? 0);
+  return cameAfter(reconfigured, standing) && (reconfigured?.at ?? 0) > checkAt - CHECK_SHOWS_MS;
+}
+
+/** Deploys flow again after a change to the health check, which says nothing of the root. */
 export function doubtRecovery(store: Store, { finding, episode }: IncidentState): void {
-  if (!isWorkloadFault(finding.cause)) return;
-  const unready = store.workloads.get(refKey(finding.root));
-  if (!store.hasSnapshots || unready) episode.stillFailing = store.hasSnapshots && unready?.sick ? "certain" : "likely";
+  episode.stillFailing = store.hasSnapshots && store.workloads.get(refKey(finding.root))?.sick ? "certain" : "likely";
+}
+
+/** The doubt is over when the root was seen well, or was changed for a check that then passed. */
+export function stillFailingOf({ episode: { stillFailing, facts = [] } }: IncidentState): Evidence["stillFailing"] {
+  const mended = facts.includes("root-changed") && facts.includes("check-passed");
+  return mended || facts.includes("root-well") || facts.includes("root-deleted") ? undefined : stillFailing;
+}
+
+/** Records a fact for the incidents that an object fails in, or that it left with its last recovery. */
+export function recordFor(store: Store, { failsIn, ended }: FluxObject, fact: EndFact): void {
+  for (const incident of store.incidents.all(failsIn?.map(({ id }) => id) ?? ended?.ids ?? []))
+    if (failsIn || incident.episode.since <= (ended?.at ?? 0)) record(incident, fact);
 }
 
 export function record({ episode }: IncidentState, fact: EndFact): void {
   if (!episode.facts?.includes(fact)) episode.facts = [...(episode.facts ?? []), fact];
 }
 
-/** The root itself was changed or deleted, so it is no longer just the health check that was. */
 export function recordRootChange(incident: IncidentState, fact: "changed" | "root-deleted"): void {
-  incident.episode.stillFailing = undefined;
   record(incident, fact);
+  if (fact === "changed") record(incident, "root-changed");
 }
 
 /** The survivor of a merge is credited with the other's changes. It is open, so it has not recovered. */
@@ -91,7 +109,7 @@ export function recoveryOf({ episode: { facts = [], closedBy }, finding, status 
   if (closedBy) return "unknown";
   const recovered = facts.includes("recovered");
   // The reporter of an outage is only one of its victims, so its deletion does not outweigh the recovery of the others.
-  if (facts.includes("root-deleted") && !(recovered && isOutage(finding.cause))) return "removed";
+  if (facts.includes("root-deleted") && !(recovered && natureOfFinding(finding) === "outage")) return "removed";
   if (!recovered) return facts.includes("member-deleted") ? "removed" : "unknown";
   return facts.includes("changed") ? "fixed" : "self-healed";
 }

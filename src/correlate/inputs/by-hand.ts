@@ -55,7 +55,8 @@ export function undoClose(store: Store, incident: IncidentState, by: string): bo
   addEntry(store, incident, { at: store.now, type: "reopened", text: `${by} reopened this incident.` });
   if (stillSilent) store.state.silentIncident = id;
   for (const { key, object, before } of saved) {
-    if (before.failure && !object.failure) Object.assign(object, { failure: before.failure, ended: before.ended });
+    if (before.failure && !object.failure)
+      Object.assign(object, { failure: { ...before.failure, id: before.failure.id ?? 0 }, ended: before.ended });
     if (object.failure) registerFailure(store, object);
     if (!before.wait) continue;
     object.wait ??= before.wait;

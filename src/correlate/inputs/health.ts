@@ -2,16 +2,18 @@ import { finishesSilently, isApplier, isRelease } from "../../flux/kinds.ts";
 import type { Reading } from "../../flux/read-event.ts";
 import { isKustomization, refLabel } from "../../incident/ref.ts";
 import { addEntry } from "../incidents/timeline.ts";
-import { cameAfter } from "../incidents/verdict.ts";
-import { detailOf, fail } from "../objects/fail.ts";
+import { cameAfter, recordFor } from "../incidents/verdict.ts";
+import { fail } from "../objects/fail.ts";
 import { isLate } from "../objects/order.ts";
-import { cancel, recover, recoverAwaited } from "../objects/recover.ts";
+import { cancel, recover, recoverAwaited, recoverFrom } from "../objects/recover.ts";
 import { remove } from "../objects/remove.ts";
+import { detailOf } from "../objects/standing.ts";
 import { endWait, finishRun, noteMove, noteReleaseDone, startRun, startWait } from "../objects/wait.ts";
 import { type FluxObject, longestRunOf } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
 import { SAME_RUN_MS } from "../store/timings.ts";
 import type { Order } from "../store/trouble.ts";
+import { standingOf } from "../store/trouble.ts";
 import { noteGoodRun, noteRevision } from "../waiters/independence.ts";
 
 /** A run that outlasted a fault says nothing of how long a good run takes. */
@@ -59,6 +61,9 @@ export function decideHealth(
       });
     }
   }
+  // The end of the same run may have come first.
+  if (reading.type === "passed" && (object.failure ? !late : Math.abs(at - (object.ended?.at ?? 0)) <= SAME_RUN_MS))
+    recordFor(store, object, "check-passed");
   if (late) return;
   if (isApplier(object.ref)) object.revision = revision ?? object.revision;
   noteRevision(object, revision, at);
@@ -86,7 +91,9 @@ export function decideHealth(
       // Its run ends with no event, so this list is all that shows that it got past its dependencies and could apply.
       if (finishesSilently(object.ref)) {
         endWait(store, object, order);
-        if (!failure?.fault.inCheck) recover(store, object, at, revision);
+        const beforeCheck = standingOf(failure).filter(({ fault }) => !fault.inCheck);
+        if (beforeCheck.length === standingOf(failure).length) recover(store, object, at, revision);
+        else recoverFrom(store, object, beforeCheck, at, revision);
         break;
       }
       startRun(

@@ -1,19 +1,24 @@
 import type { Fault } from "../../flux/fault.ts";
-import { isApplier, isFluxObject, isRelease } from "../../flux/kinds.ts";
-import { isKustomization, refKey, uniqueRefs } from "../../incident/ref.ts";
+import { isApplier, isRelease } from "../../flux/kinds.ts";
+import { CAUSES } from "../../incident/cause.ts";
+import { isKustomization, refKey } from "../../incident/ref.ts";
 import { commitOf } from "../incidents/blame.ts";
 import { addFailureEntries } from "../incidents/entries.ts";
-import { touchIncidents } from "../incidents/members.ts";
+import { incidentsOfFaults, touchIncidents } from "../incidents/members.ts";
 import { cameAfter } from "../incidents/verdict.ts";
-import { stageOf } from "../roots/link.ts";
 import { lookupsTable } from "../roots/shared-roots.ts";
 import type { FluxObject } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
 import { CHANGE_TO_ERROR_MS, FIRST_EXPIRY_CHECK_MS, LEARN_AFTER_MS, LONGEST_CHECK_MS, SAME_RUN_MS } from "../store/timings.ts";
-import type { Failure } from "../store/trouble.ts";
+import type { Failure, Standing } from "../store/trouble.ts";
+import { standingOf, withStanding } from "../store/trouble.ts";
 import { claimsOf, claimsTable, suspectsOf } from "../waiters/follow.ts";
 import { noteUnready } from "../waiters/independence.ts";
-import { relinkObjects } from "./recover.ts";
+import { recoverFrom, relinkObjects } from "./recover.ts";
+import type { Statement } from "./standing.ts";
+import { detailOf, sortStanding } from "./standing.ts";
+
+const MAX_FORMER = 50;
 
 export interface Report {
   fault: Fault;
@@ -24,14 +29,6 @@ export interface Report {
   repeat?: boolean;
 }
 
-/** 0: says nothing of the cause. 1: a timeout. 2: a timeout with suspects. 3: names the cause. */
-export function detailOf({ cause, aftermath, suspects, blockers }: Fault): number {
-  if (aftermath || cause === "other") return 0;
-  if (blockers.length > 0) return 3;
-  if (suspects?.length) return 2;
-  return cause === "timeout-unattributed" || cause === "dependency-not-ready" ? 1 : 3;
-}
-
 /** When the failing run began. */
 function startOf({ reconfigured, ok, ref }: FluxObject, { fault, at }: Report): number {
   if (fault.durationMs !== undefined) return at - Math.min(Math.round(fault.durationMs), LONGEST_CHECK_MS);
@@ -40,11 +37,11 @@ function startOf({ reconfigured, ok, ref }: FluxObject, { fault, at }: Report): 
   return [fault.startedAt, upgrade].find((time) => time !== undefined && time <= at && at - time <= CHANGE_TO_ERROR_MS) ?? at;
 }
 
-/** Whether the object now fails in another way than before, so that another commit may be to blame. */
-function isOtherFault(before: Fault, fault: Fault): boolean {
+/** Whether a fault has taken another form, so that another commit may be to blame. */
+function hasChanged(before: Fault, fault: Fault): boolean {
   const known = new Set(before.blockers.map(refKey));
   const otherBlockers = known.size > 0 && fault.blockers.length > 0 && !fault.blockers.some((ref) => known.has(refKey(ref)));
-  return otherBlockers || stageOf(before) !== stageOf(fault);
+  return otherBlockers || before.inCheck !== fault.inCheck || CAUSES[before.cause].step !== CAUSES[fault.cause].step;
 }
 
 /** A health check that calls a release `Failed` has seen that Flux gave up on it. */
@@ -61,19 +58,25 @@ export function markGivenUp(store: Store, object: FluxObject): void {
   touchIncidents(store, object);
 }
 
-function betterFault(before: Failure | undefined, object: FluxObject, { fault, revision }: Report): Fault {
-  const known = before?.fault;
-  const suspects = detailOf(fault) === 1 ? suspectsOf(object) : fault.suspects;
-  const next = { ...fault, suspects };
-  if (!known) return next;
-  if (detailOf(next) < detailOf(known) && (known.inCheck || detailOf(next) === 0)) {
-    const { line, bare, durationMs } = before.early ? fault : known;
-    return { ...known, line, bare, timedOut: fault.timedOut, durationMs: fault.durationMs ?? durationMs, complete: false };
-  }
-  if (!next.inCheck || !known.inCheck || next.complete || !isApplier(object.ref)) return next;
-  // A check that fails early lists only what has failed, and says nothing of the rest.
-  const unlisted = known.blockers.filter((blocker) => isFluxObject(blocker) || before.lastRevision === revision);
-  return { ...next, blockers: uniqueRefs([...next.blockers, ...unlisted]).slice(0, 1000) };
+/** The standing fault that a statement begins or continues. */
+function restate(store: Store, object: FluxObject, { fault, before }: Statement, report: Report, id: number): Standing {
+  const { at, revision, early, repeat } = report;
+  const since = Math.max(startOf(object, report), object.ended?.at ?? 0);
+  const blame = commitOf(store, object, fault, since, revision);
+  const changed = object.run?.changed.length ? object.run.changed : undefined;
+  const listed = new Set(fault.blockers.map(refKey));
+  const former = [...new Set([...(before?.former ?? []), ...(before?.fault.blockers ?? []).map(refKey)]).difference(listed)];
+  return {
+    ...(before ?? { id, since, revision }),
+    ...((!before || hasChanged(before.fault, fault)) && { commit: blame?.revision, commitAfter: blame?.after, changed }),
+    fault,
+    lastAt: Math.max(at, before?.lastAt ?? at),
+    lastRevision: revision,
+    early: before && !before.early ? undefined : early,
+    timeouts: (before?.timeouts ?? 0) + Number(Boolean(report.fault.timedOut) && !(repeat && before && !before.early)),
+    masked: undefined,
+    former: fault.inCheck && former.length > 0 ? former.slice(-MAX_FORMER) : undefined,
+  };
 }
 
 /** Enters a failing object in the tables through which others find it. */
@@ -101,39 +104,35 @@ export function fail(store: Store, object: FluxObject, report: Report, blockedSi
   }
   const since = Math.max(startOf(object, report), object.ended?.at ?? 0);
   noteUnready(object, since, revision);
-  const fault = betterFault(before, object, report);
-  const changed = object.run?.changed.length ? object.run.changed : undefined;
-  const start = before ?? { since, blockedSince: Math.min(blockedSince ?? since, since), revision, changed };
-  const blame = commitOf(store, object, fault, since, revision);
-  const blamed = (!before || isOtherFault(before.fault, fault)) && {
-    commit: blame?.revision,
-    commitAfter: blame?.after,
-    changed,
-  };
-  const timeouts = (before?.timeouts ?? 0) + Number(Boolean(report.fault.timedOut) && !(repeat && before && !before.early));
-  object.failure = {
-    ...start,
-    ...blamed,
+  const fault = { ...report.fault, suspects: detailOf(report.fault) === 1 ? suspectsOf(object) : report.fault.suspects };
+  const standing = standingOf(before);
+  const { said, unsaid, over } = sortStanding(object, standing, fault, revision);
+  const id = Math.max(-1, ...standing.map((each) => each.id)) + 1;
+  const [latest, ...alsoSaid] = said.map((statement) => restate(store, object, statement, report, id));
+  // Only an error of Flux's can mask a fault. A sick pod adds one.
+  const masked = unsaid.map((each) => ({ ...each, masked: each.masked || !early || undefined }));
+  const whole = {
+    blockedSince: Math.min(blockedSince ?? since, since),
+    ...before,
     // A new error shows that Flux has tried again. A rollback follows each failure, but an uninstall not the last.
     ...(!repeat && {
       givenUp: undefined,
       retried: (before && !before.early) || undefined,
-      rolledBack: before?.rolledBack === "rollback" && fault.inAction ? "rollback" : undefined,
+      rolledBack: before?.rolledBack === "rollback" && fault.inAction ? ("rollback" as const) : undefined,
     }),
-    fault,
-    lastAt: Math.max(at, before?.lastAt ?? at),
-    lastRevision: revision,
-    early: before && !before.early ? undefined : early,
-    timeouts,
   };
+  const failure = withStanding(whole, latest as Standing, [...alsoSaid, ...masked]);
+  object.failure = failure;
   if (fault.durationMs && isApplier(object.ref) && !early)
     object.longestCheckMs = Math.max(object.longestCheckMs ?? 0, fault.durationMs);
 
   registerFailure(store, object);
-  const inBefore = new Set(object.failsIn?.map(({ id }) => id));
+  const inBefore = new Set(object.failsIn?.map((link) => link.id));
   relinkObjects(store, [key], true);
+  recoverFrom(store, object, over, failure.lastAt, revision);
   noteGivenUp(store, report);
-  const stayed = (object.failsIn ?? []).map(({ id }) => id).filter((id) => inBefore.has(id));
-  for (const incident of store.incidents.all(stayed))
-    addFailureEntries(store, incident, { ...object, failure: { ...object.failure, fault: report.fault } }, false);
+  if ([...standing, ...masked].some((each) => each.masked)) touchIncidents(store, object);
+  for (const { incident, standing } of incidentsOfFaults(store, object))
+    if (inBefore.has(incident.id) && !standing.masked)
+      addFailureEntries(store, incident, object, { ...standing, fault: report.fault }, false);
 }

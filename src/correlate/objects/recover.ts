@@ -1,9 +1,11 @@
+import type { Fault } from "../../flux/fault.ts";
 import { finishesSilently, isApplier, isFluxObject, isRelease } from "../../flux/kinds.ts";
-import { isOutage } from "../../incident/cause.ts";
+import { isOutage, isWorkloadFault } from "../../incident/cause.ts";
+import type { Ref } from "../../incident/ref.ts";
 import { refKey, refLabel, sameRef } from "../../incident/ref.ts";
 import { memberOf, membersOf } from "../incidents/members.ts";
 import { addEntry } from "../incidents/timeline.ts";
-import { cameAfter, doubtRecovery, record, wasFixed } from "../incidents/verdict.ts";
+import { cameAfter, doubtRecovery, mayHaveDropped, record, recordFor, recordRootChange, wasFixed } from "../incidents/verdict.ts";
 import { leave, setWatches } from "../roots/link.ts";
 import { relink, watchersOf } from "../roots/relink.ts";
 import { lookupsTable } from "../roots/shared-roots.ts";
@@ -11,23 +13,42 @@ import type { IncidentState } from "../store/incident.ts";
 import type { FluxObject } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
 import { LONGEST_BACK_OFF_MS } from "../store/timings.ts";
-import type { Failure, Link } from "../store/trouble.ts";
+import type { Failure, Link, Standing } from "../store/trouble.ts";
+import { standingOf, withStanding } from "../store/trouble.ts";
 import { chartOf, claimsOf, claimsTable } from "../waiters/follow.ts";
 
 const MAX_TOLD_RECOVERIES = 20;
 
-/** Takes an object out of all its incidents. `note` says how it left each. */
-export function clearFailure(store: Store, object: FluxObject, at: number, note?: (incident: IncidentState) => void): void {
+type Note = (incident: IncidentState, standing: Standing) => void;
+
+/** Takes an object out of the incidents that some of its faults led to, and that no other does. `note` says how it left each. */
+export function dropFaults(store: Store, object: FluxObject, faults: Standing[], at: number, note?: Note): void {
   const { failure, failsIn = [] } = object;
-  if (!failure) return;
+  if (!failure || faults.length === 0) return;
   const key = refKey(object.ref);
   const watchers = watchersOf(store, object);
-  for (const incident of store.incidents.all(failsIn.map(({ id }) => id))) {
+  const dropped = new Map(faults.map((standing) => [standing.id, standing]));
+  const [latest, ...others] = standingOf(failure).filter(({ id }) => !dropped.has(id));
+  const kept = failsIn.filter(({ of }) => !dropped.has(of));
+  const left = new Map(failsIn.map(({ id, of }) => [id, dropped.get(of)]));
+  for (const { id } of kept) left.delete(id);
+  for (const incident of store.incidents.all([...left.keys()])) {
     leave(store, incident, object, at);
-    note?.(incident);
+    note?.(incident, left.get(incident.id) as Standing);
+  }
+  if (latest) {
+    Object.assign(object, { failure: withStanding(failure, latest, others), failsIn: kept });
+    relinkObjects(store, watchers);
+    return;
   }
   for (const claim of claimsOf(object)) if (claimsTable(store).get(claim) === key) claimsTable(store).delete(claim);
-  object.ended = { since: failure.since, revision: failure.revision, at, ids: failsIn.map(({ id }) => id) };
+  const { since, revision } = faults.reduce((first, each) => (each.since < first.since ? each : first));
+  object.ended = {
+    since,
+    revision,
+    at,
+    ids: left.size > 0 ? [...left.keys()] : failure.bypassed ? (object.ended?.ids ?? []) : [],
+  };
   Object.assign(object, { failure: undefined, failsIn: undefined });
   setWatches(store, object, []);
   for (const table of [store.set("failing"), store.set("fails-on-waiters"), lookupsTable(store)]) table.delete(key);
@@ -39,32 +60,32 @@ export function clearFailure(store: Store, object: FluxObject, at: number, note?
   );
 }
 
-function noteRecovery(
-  store: Store,
-  incident: IncidentState,
-  object: FluxObject,
-  failure: Failure,
-  at: number,
-  revision?: string,
-): void {
-  record(incident, "recovered");
-  if (wasFixed(store, incident, object, failure, revision)) record(incident, "changed");
-  if (incident.episode.counts.liveFailing >= MAX_TOLD_RECOVERIES) return;
-  addEntry(store, incident, {
-    at,
-    type: "recovered",
-    object: object.ref,
-    text: `${refLabel(object.ref)} no longer fails for this reason.`,
-  });
+/** Takes an object out of all its incidents. */
+export function clearFailure(store: Store, object: FluxObject, at: number, note?: Note): void {
+  dropFaults(store, object, standingOf(object.failure), at, note);
+}
+
+function recoveryNote(store: Store, object: FluxObject, at: number, revision: string | undefined): Note {
+  const givenUp = object.failure?.givenUp;
+  return (incident, standing) => {
+    record(incident, "recovered");
+    if (wasFixed(store, incident, object, standing, revision, givenUp)) record(incident, "changed");
+    if (incident.episode.counts.liveFailing >= MAX_TOLD_RECOVERIES) return;
+    const text = `${refLabel(object.ref)} no longer fails for this reason.`;
+    addEntry(store, incident, { at, type: "recovered", object: object.ref, text });
+  };
 }
 
 /** The passing of a check is the recovery of what it waited for, which may itself say nothing. */
-function recoverChecked(store: Store, links: Link[], at: number, loosened: boolean): void {
+function recoverChecked(store: Store, links: Link[], at: number, mayBeDropped = false): void {
   for (const checked of store.objects.all(links.flatMap(({ via, proves }) => (proves && via) || []))) {
     const { failure } = checked;
     if (!failure || failure.lastAt > at) continue;
-    if (loosened && !cameAfter(checked.reconfigured, failure)) {
-      clearFailure(store, checked, at, (incident) => doubtRecovery(store, incident));
+    if (mayBeDropped) {
+      clearFailure(store, checked, at, (incident) => {
+        doubtRecovery(store, incident);
+        if (cameAfter(checked.reconfigured, failure)) recordRootChange(incident, "changed");
+      });
       checked.failure = { ...failure, bypassed: true };
     } else {
       checked.decided = { at, version: 0 };
@@ -73,45 +94,77 @@ function recoverChecked(store: Store, links: Link[], at: number, loosened: boole
   }
 }
 
-/** When a shared thing has served one of its victims again, the outage is over for those that would recover without a word. */
+/** A check that has run to its end shows the releases well that it no longer lists. */
+function recoverUnlisted(store: Store, { failure }: FluxObject, links: Link[], at: number): void {
+  if (!failure?.fault.complete) return;
+  const listed = new Set(standingOf(failure).flatMap(({ fault }) => fault.blockers.map(refKey)));
+  const isUnlisted = ({ via }: Link): boolean =>
+    via !== undefined && !listed.has(via) && store.objects.all([via]).some(({ ref }) => isRelease(ref));
+  recoverChecked(store, links.filter(isUnlisted), at);
+}
+
+/** Evidence shows that some faults of an object are over. Its others stand. */
+export function recoverFrom(store: Store, object: FluxObject, faults: Standing[], at: number, revision?: string): void {
+  const links = object.failsIn?.filter(({ of }) => faults.some(({ id }) => id === of)) ?? [];
+  dropFaults(store, object, faults, at, recoveryNote(store, object, at, revision));
+  recoverUnlisted(store, object, links, at);
+}
+
+/** When a shared thing has served one of its victims again, the outage is over for those that would not say so. */
 function noteServed(store: Store, incident: IncidentState, at: number): void {
   const { id, finding, episode } = incident;
   const shared = isOutage(finding.cause) && !isFluxObject(finding.root);
   if (!shared || (episode.servedAt !== undefined && at - episode.servedAt < LONGEST_BACK_OFF_MS)) return;
   episode.servedAt = at;
   for (const victim of store.objects.all(membersOf(store, id, "failing").keys())) {
-    const direct = victim.failsIn?.some((link) => link.id === id && (!link.via || victim.failure.fault.aftermath));
-    if (direct && recoversInSilence(victim) && (victim.failure?.lastAt ?? at) < at) recover(store, victim, at);
+    const isServed = ({ id: of, fault, masked, lastAt }: Standing): boolean =>
+      lastAt < at &&
+      (masked || recoversInSilence(victim.ref, fault)) &&
+      Boolean(victim.failsIn?.some((link) => link.id === id && link.of === of && (!link.via || fault.aftermath)));
+    recoverFrom(store, victim, standingOf(victim.failure).filter(isServed), at);
   }
 }
 
-function recoversInSilence({ ref, failure }: FluxObject): boolean {
-  if (!failure || failure.fault.stalled || failure.fault.inAction || failure.fault.inCheck) return false;
-  return isRelease(ref) || finishesSilently(ref) || Boolean(failure.fault.aftermath);
+function recoversInSilence(ref: Ref, { stalled, inAction, inCheck, aftermath }: Fault): boolean {
+  return !(stalled || inAction || inCheck) && (isRelease(ref) || finishesSilently(ref) || Boolean(aftermath));
 }
 
 /** A newer revision has cut Helm's wait short. The error that this caused was no failure, and the new action will speak for itself. */
 export function cancel(store: Store, object: FluxObject, at: number): void {
   object.cancelledAt = at;
-  if (!object.failure?.fault.blip) return;
-  clearFailure(store, object, at, (incident) => {
+  const cancelled = standingOf(object.failure).filter(({ fault }) => fault.blip);
+  dropFaults(store, object, cancelled, at, (incident) => {
     record(incident, "recovered");
     record(incident, "changed");
   });
 }
 
+/** A release's success shows its chart well, unless its action may have begun with the artifact from before the chart failed. */
+function recoverChart(store: Store, release: FluxObject, at: number, revision: string | undefined): void {
+  const chart = chartOf(store, release.ref);
+  if (!chart?.failure || chart.ref.kind !== "HelmChart" || chart.failure.lastAt >= at) return;
+  const { failure, ok } = chart;
+  const isNewArtifact = ok?.revision && revision ? ok.revision !== revision : !failure.fault.stalled;
+  const isReady = release.decided?.sighted === "ready" || revision === undefined;
+  if (isReady || isNewArtifact || cameAfter(release.reconfigured, { since: failure.lastAt })) recover(store, chart, at);
+}
+
 /** The object is healthy as of `at`. */
 export function recover(store: Store, object: FluxObject, at: number, revision?: string): void {
   const { failure, failsIn = [], ref } = object;
-  const chart = isRelease(ref) ? chartOf(store, ref) : undefined;
-  if (chart?.failure && chart.ref.kind === "HelmChart" && chart.failure.lastAt < at) recover(store, chart, at);
+  if (isRelease(ref)) recoverChart(store, object, at, revision);
   if (!failure) return;
-  const loosened = isApplier(ref) && cameAfter(object.reconfigured, failure) && !cameAfter(object.applied, failure);
-  clearFailure(store, object, at, (incident) => {
-    noteRecovery(store, incident, object, failure, at, revision);
-    if (loosened && sameRef(incident.finding.reporter?.ref, ref)) doubtRecovery(store, incident);
+  if (failure.bypassed) recordFor(store, object, "root-well");
+  const dropped = standingOf(failure).filter((each) => isApplier(ref) && each.fault.inCheck && mayHaveDropped(object, each));
+  const mayBeDropped = (id: number): boolean => dropped.some((each) => each.id === id);
+  const note = recoveryNote(store, object, at, revision);
+  clearFailure(store, object, at, (incident, standing) => {
+    const { cause, reporter, rootReady } = incident.finding;
+    note(incident, standing);
+    if (mayBeDropped(standing.id) && isWorkloadFault(cause) && sameRef(reporter?.ref, ref) && !rootReady)
+      doubtRecovery(store, incident);
   });
-  recoverChecked(store, failsIn, at, loosened);
+  for (const link of failsIn) recoverChecked(store, [link], at, mayBeDropped(link.of));
   for (const incident of store.incidents.all(failsIn.flatMap(({ id, via }) => (via ? [] : id)))) noteServed(store, incident, at);
 }
 
@@ -125,28 +178,18 @@ export function recoverAwaited(store: Store, runner: FluxObject, at: number): vo
   }
 }
 
-/** Links objects again. One that now fails in another way has recovered from the old. */
+/** Links objects again. One whose chain of blockers no longer leads to an incident has recovered from that. */
 export function relinkObjects(store: Store, keys: string[], fresh = false): void {
   relink(store, keys, fresh, (object, over) => {
     const failure = object.failure as Failure;
-    const at = Math.max(
-      failure.lastAt,
-      ...store.objects.all(over.flatMap(({ via }) => via ?? [])).map(({ ended }) => ended?.at ?? 0),
-    );
-    for (const incident of store.incidents.all(over.map(({ id }) => id))) {
+    const endedAt = store.objects.all(over.flatMap(({ via }) => via ?? [])).map(({ ended }) => ended?.at ?? 0);
+    const at = Math.max(failure.lastAt, ...endedAt);
+    const note = recoveryNote(store, object, at, failure.lastRevision);
+    for (const { id, of } of over) {
+      const incident = store.incidents.get(id) as IncidentState;
       leave(store, incident, object, at);
-      noteRecovery(store, incident, object, failure, at, failure.lastRevision);
+      note(incident, standingOf(failure).find((standing) => standing.id === of) ?? failure);
     }
-    // From here on it is the new fault that a change may fix.
-    if (over.some(({ via }) => !via))
-      Object.assign(failure, { since: failure.lastAt - (failure.fault.durationMs ?? 0), revision: failure.lastRevision });
-    const listed = new Set(failure.fault.blockers.map(refKey));
-    if (failure.fault.complete)
-      recoverChecked(
-        store,
-        over.filter(({ via }) => via && !listed.has(via) && isRelease(store.objects.get(via)?.ref ?? object.ref)),
-        at,
-        false,
-      );
+    recoverUnlisted(store, object, over, at);
   });
 }

@@ -3,7 +3,7 @@ import { groupOf } from "../../flux/snapshot.ts";
 import type { Evidence } from "../../incident/evidence.ts";
 import { refKey, sameRef } from "../../incident/ref.ts";
 import { blameOf } from "../incidents/blame.ts";
-import { recoveryOf } from "../incidents/verdict.ts";
+import { recoveryOf, stillFailingOf } from "../incidents/verdict.ts";
 import type { Finding, IncidentState, Member } from "../store/incident.ts";
 import { isStalled } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
@@ -74,7 +74,7 @@ export function evidenceOf(store: Store, incident: IncidentState, members: Membe
     undecidedWith: namedIncidents(store, episode.undecidedWith),
     possibleHolders: namedIncidents(store, episode.possibleHolders),
     suspended: finding.suspended,
-    stillFailing: episode.stillFailing,
+    stillFailing: stillFailingOf(incident),
     closedBy: episode.closedBy,
     closedAs: recoveryOf(incident) === "unknown" && !episode.closedBy ? episode.closedAs : undefined,
     errorsOnly: store.surelyErrorsOnly || undefined,

@@ -1,15 +1,15 @@
 import type { Blocker } from "../../flux/fault.ts";
-import { isApplier, isFluxObject, isRelease, WORKLOAD_KINDS } from "../../flux/kinds.ts";
+import { hasNamesakes, isApplier, isFluxObject, isRelease, WORKLOAD_KINDS } from "../../flux/kinds.ts";
 import { DNS } from "../../flux/network.ts";
 import { causeOf } from "../../flux/wait-list.ts";
 import { refKey, sameRef, toRef } from "../../incident/ref.ts";
 import { blockerKey } from "../incidents/finding.ts";
 import { isIgnored } from "../incidents/ignore.ts";
-import type { End } from "../store/incident.ts";
+import type { End, IncidentState } from "../store/incident.ts";
 import type { FluxObject } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
 import { CHECK_POLL_MS } from "../store/timings.ts";
-import type { Failure } from "../store/trouble.ts";
+import type { Standing } from "../store/trouble.ts";
 import { claimsTable, follow, followSuspects, type Join, joinFailing, startWalk, type Walk } from "../waiters/follow.ts";
 import { dnsFails, LOOKUP_KEY, sharedEnd } from "./shared-roots.ts";
 import { silentWaiters, throughWaiters } from "./through-waiters.ts";
@@ -24,7 +24,7 @@ export interface RootSearch {
 }
 
 /** The blocker that is most worth naming comes first: the same one, in whichever order Flux lists them. */
-function namedEnd(store: Store, { fault }: Failure, blockers: Blocker[]): End {
+function namedEnd(store: Store, { fault }: Standing, blockers: Blocker[]): End {
   const demerits = (blocker: Blocker): string =>
     [
       isIgnored(store.settings.ignore, store.cluster, blocker),
@@ -41,18 +41,34 @@ function namedEnd(store: Store, { fault }: Failure, blockers: Blocker[]): End {
   return { root: toRef(root), blockers: sorted.map(({ blocker }) => blocker), cause, confidence: "certain", guess: false };
 }
 
-/** A workload that a failing release has named belongs to that release's incident. */
-function joinReleases(walk: Walk, object: FluxObject, blockers: Blocker[]): boolean {
-  const found = blockers.flatMap((blocker) => {
+/**
+ * Takes from a health check's blockers those that are another incident's, and gives the rest. A workload that a failing
+ * release has named is that release's. One that was failing before this fault began does not explain the others.
+ */
+function joinNamed(walk: Walk, object: FluxObject, { since }: Standing, blockers: Blocker[]): Blocker[] {
+  const { store } = walk;
+  const incidentOf = (blocker: Blocker): IncidentState | undefined => {
     walk.visited.add(blockerKey(blocker));
-    const incident = walk.store.ifOpen(walk.store.roots.get(blockerKey(blocker)));
-    const reporter = incident?.finding.reporter?.ref;
-    return incident && reporter && isRelease(reporter) && !sameRef(reporter, object.ref)
-      ? [{ id: incident.id, via: refKey(reporter), guess: incident.finding.guess }]
-      : [];
-  });
-  walk.joins.push(...found);
-  return found.length > 0;
+    const incident = store.ifOpen(store.roots.get(blockerKey(blocker)));
+    return sameRef(incident?.finding.reporter?.ref, object.ref) ? undefined : incident;
+  };
+  const byIncident = Map.groupBy(blockers, incidentOf);
+  let rest = blockers;
+  for (const [incident, named] of byIncident) {
+    if (!incident) continue;
+    const { id, finding, episode } = incident;
+    const release = finding.reporter && isRelease(finding.reporter.ref) ? finding.reporter.ref : undefined;
+    if (!release && (byIncident.size === 1 || episode.openedAt >= since)) continue;
+    walk.joins.push({ id, via: release && refKey(release), guess: finding.guess });
+    // Helm 3 names only the first workload that it waits for. The release's others are probably in the same namespace.
+    const mayHaveMore = release && !store.find(release)?.failure?.fault.complete;
+    const taken = new Set(named);
+    const beside = new Set(
+      byIncident.get(undefined)?.filter(({ namespace }) => mayHaveMore && namespace === named[0]?.namespace),
+    );
+    rest = rest.filter((blocker) => !taken.has(blocker) && !beside.has(blocker));
+  }
+  return rest;
 }
 
 /** A check that times out and names nothing was probably waiting for its Kustomization's failing release. */
@@ -68,7 +84,13 @@ function joinClaim(walk: Walk, claim: string): boolean {
   return walk.joins.length > 0;
 }
 
-function findEnd(walk: Walk, object: FluxObject, failure: Failure, fresh: boolean): End | undefined {
+/** A list of blockers has no API groups. A kind whose name other projects use too is Flux's only if Flux has spoken of the object. */
+function isOfFlux(store: Store, blocker: Blocker): boolean {
+  const known = store.find(blocker);
+  return isFluxObject(blocker) && (!hasNamesakes(blocker) || Boolean(known?.heardAt ?? known?.sight));
+}
+
+function findEnd(walk: Walk, object: FluxObject, failure: Standing, fresh: boolean): End | undefined {
   const { store } = walk;
   const { fault } = failure;
   if (dnsFails(store, failure))
@@ -87,13 +109,14 @@ function findEnd(walk: Walk, object: FluxObject, failure: Failure, fresh: boolea
 
   // Other controllers, such as Terraform's, report through Flux too, and their own error says more than a check's timeout.
   const reports = (blocker: Blocker): boolean =>
-    !blocker.cause && (isFluxObject(blocker) || (fault.inCheck === true && store.find(blocker)?.failsIn !== undefined));
+    !blocker.cause && (isOfFlux(store, blocker) || (fault.inCheck === true && store.find(blocker)?.failsIn !== undefined));
   const links = fault.blockers.filter(reports);
   const plain = fault.blockers.filter((blocker) => !reports(blocker));
+  for (const namesake of plain.filter(isFluxObject)) walk.visited.add(refKey(namesake));
   const guesses = links.flatMap((blocker) => follow(walk, blocker) ?? []);
   if (plain.length > 0) {
-    if (fault.inCheck && isApplier(object.ref) && joinReleases(walk, object, plain)) return undefined;
-    return { ...namedEnd(store, failure, plain), guess: failure.early !== undefined };
+    const own = fault.inCheck && isApplier(object.ref) ? joinNamed(walk, object, failure, plain) : plain;
+    return own.length > 0 ? { ...namedEnd(store, failure, own), guess: failure.early !== undefined } : undefined;
   }
   if (links.length === 0)
     guesses.push(...[followSuspects(walk, object.ref, fault.suspects ?? [])].filter((end) => end !== undefined));
@@ -124,7 +147,7 @@ function findEnd(walk: Walk, object: FluxObject, failure: Failure, fresh: boolea
 }
 
 /** Follows an object's blockers to the end. `fresh`: its error has only just come, so what it lists is still not ready. */
-export function findRoot(store: Store, object: FluxObject, failure: Failure, fresh: boolean): RootSearch {
+export function findRoot(store: Store, object: FluxObject, failure: Standing, fresh: boolean): RootSearch {
   const walk = startWalk(store, object.ref, failure.early ? failure.since : failure.lastAt - CHECK_POLL_MS);
   const end = findEnd(walk, object, failure, fresh);
   walk.visited.delete(refKey(object.ref));

@@ -1,6 +1,4 @@
-import type { Fault } from "../../flux/fault.ts";
 import { isApplier, isRelease } from "../../flux/kinds.ts";
-import { CAUSES, type Cause } from "../../incident/cause.ts";
 import { isKustomization, refKey, sameRef } from "../../incident/ref.ts";
 import { addFailureEntries } from "../incidents/entries.ts";
 import { describe, findingOf, keysOf, noteHolder } from "../incidents/finding.ts";
@@ -11,20 +9,13 @@ import type { End, IncidentState } from "../store/incident.ts";
 import type { FluxObject } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
 import { SAME_RUN_MS } from "../store/timings.ts";
-import type { Failure, Link } from "../store/trouble.ts";
+import type { Failure, Link, Standing } from "../store/trouble.ts";
+import { standingOf } from "../store/trouble.ts";
 import type { Join } from "../waiters/follow.ts";
+import type { RootSearch } from "./find-root.ts";
 import { findRoot } from "./find-root.ts";
 
-const CHECK_STAGE = 3;
-
-const STAGES = { fetch: 0, build: 1, apply: 2 };
-
-/** How far a run got: fetch, build, apply, check. An error at one stage shows that the earlier ones work, and says nothing of the later. */
-export function stageOf(fault: Fault): number {
-  return fault.inCheck ? CHECK_STAGE : STAGES[CAUSES[fault.cause].step];
-}
-
-function incidentsFor(store: Store, object: FluxObject, failure: Failure, end: End): IncidentState[] {
+function incidentsFor(store: Store, object: FluxObject, failure: Standing, end: End): IncidentState[] {
   const keys = keysOf(end);
   // Two releases that fail for reasons of their own are two incidents, even where one check lists the workloads of both.
   const otherRelease = ({ finding: { reporter, root } }: IncidentState): boolean =>
@@ -36,15 +27,16 @@ function incidentsFor(store: Store, object: FluxObject, failure: Failure, end: E
   const ids = new Set(keys.flatMap((key) => store.roots.get(key) ?? []));
   const open = store.incidents.all([...ids]).filter((incident) => incident.status === "open" && !otherRelease(incident));
   if (open.length > 1) return open;
-  const revising = object.failsIn?.some(({ guess }) => guess);
-  const since = object.failsIn?.length && !revising ? failure.lastAt - (failure.fault.durationMs ?? 0) : failure.since;
+  const before = object.failsIn?.filter(({ of }) => of === failure.id) ?? [];
+  const revising = before.some(({ guess }) => guess);
+  const since = before.length > 0 && !revising ? failure.lastAt - (failure.fault.durationMs ?? 0) : failure.since;
   const incident =
     open[0] ??
     (revising
       ? undefined
       : reopenIncident(store, end.guess ? [...keys, `reporter:${refKey(end.root)}`] : keys, since, failure.lastAt)) ??
     openIncident(store, findingOf("fault", end, object.ref), since, failure.lastAt);
-  describe(store, incident, end, object, failure.lastAt);
+  describe(store, incident, end, object, failure);
   return [incident];
 }
 
@@ -52,17 +44,18 @@ function incidentsFor(store: Store, object: FluxObject, failure: Failure, end: E
 function blockingFor(
   { id, episode }: IncidentState,
   object: FluxObject,
-  failure: Failure,
+  failure: Standing,
 ): Pick<Failure, "since" | "blockedSince"> {
   const runStart = Math.max(failure.since, failure.lastAt - (failure.fault.durationMs ?? 0));
   const failedBefore = runStart > failure.since + SAME_RUN_MS && object.failsIn?.every((link) => link.id !== id);
-  const { since, blockedSince } = failedBefore ? { since: runStart, blockedSince: runStart } : failure;
+  const since = failedBefore ? runStart : failure.since;
+  const blockedSince = failedBefore || failure.id > 0 ? since : (object.failure?.blockedSince ?? since);
   // A parent is held by its child, so it cannot have been in the way first.
   const isParent = failure.fault.inCheck && failure.fault.blockers.some(isKustomization);
   return { since, blockedSince: isParent ? Math.max(blockedSince, episode.blocking?.from ?? 0) : blockedSince };
 }
 
-function enter(store: Store, object: FluxObject, failure: Failure, join: Join): void {
+function enter(store: Store, object: FluxObject, failure: Standing, join: Join): void {
   const { id, inferred, through: via = join.via } = join;
   const incident = store.incidents.get(id) as IncidentState;
   const key = refKey(object.ref);
@@ -80,8 +73,9 @@ function enter(store: Store, object: FluxObject, failure: Failure, join: Join): 
   });
   if (isApplier(object.ref) && !(before?.live && before.role === "failing" && before.episode === incident.episodeCount))
     noteBlocking(store, incident, blockingFor(incident, object, failure));
-  if (failure.fault.inCheck) noteHolder(store, incident, object, via);
-  if (before?.role !== "failing" || before.episode !== incident.episodeCount) addFailureEntries(store, incident, object, true);
+  if (failure.fault.inCheck) noteHolder(store, incident, object, via, failure);
+  if (before?.role !== "failing" || before.episode !== incident.episodeCount)
+    addFailureEntries(store, incident, object, failure, true);
 }
 
 /** Takes a failing object out of an incident that did hold it. */
@@ -102,60 +96,69 @@ export function setWatches(store: Store, object: FluxObject, watches: string[]):
   object.watches = watches.length > 0 ? watches : undefined;
 }
 
-/** What becomes of a link that the object's latest error no longer leads to. */
-function fateOf(old: Link, object: FluxObject, stage: number, cause: Cause): "moved" | "kept" | "ended" {
-  if (old.guess) return "moved";
-  // One release is one incident, whichever of its workloads is named. So is one object that keeps failing in one way.
-  const sameWay = old.cause === cause && stage < CHECK_STAGE;
-  if (sameWay || (isRelease(object.ref) && stage >= STAGES.apply && old.stage === CHECK_STAGE)) return "moved";
-  return stage < old.stage ? "kept" : "ended";
+/** The links of one standing fault. Where its search leads nowhere, those that it had stay, unless their chain is over. */
+function linksOf(
+  store: Store,
+  object: FluxObject,
+  standing: Standing,
+  search: RootSearch,
+  before: Link[],
+  fresh: boolean,
+): Link[] {
+  const { id: of, fault, masked, early } = standing;
+  const own = before.filter((old) => old.of === of);
+  // A parent passes only at its next run. Until then it stays in its child's incident, unless it has other trouble.
+  const isDecided = masked || own.length < before.length || (fresh && fault.complete);
+  const isOver = ({ id, via }: Link): boolean =>
+    Boolean(isDecided && via) && !store.objects.get(via)?.failure && !search.joins.some((join) => join.id === id);
+  const kept = own.filter((old) => !isOver(old));
+  const joins = search.joins.filter(({ id, inferred }) => store.ifOpen(id) && !(inferred && kept.some(({ guess }) => !guess)));
+  // A vaguer error never replaces a named one, and an old list of blockers is no ground for a new guess.
+  const named = kept.some(({ id }) => store.incidents.get(id)?.finding.confidence === "certain");
+  const end = masked ? undefined : search.end;
+  if (end && (end.confidence === "certain" || (fresh && !named)))
+    joins.push(...incidentsFor(store, object, standing, end).map(({ id }) => ({ id, guess: end.guess })));
+  if (joins.length === 0) return kept;
+  const distinct = [...new Map(joins.map((join) => [join.id, join])).values()];
+  for (const join of distinct) enter(store, object, standing, join);
+  const links = distinct.map(({ id, guess, via, proves }) => ({ id, of, guess, via, proves: proves && fault.inCheck && !early }));
+  return masked && search.end
+    ? [...links, ...kept.filter(({ id, via }) => !via && !joins.some((join) => join.id === id))]
+    : links;
 }
 
-/** Puts a failing object into the incidents that its failure leads to. Gives the links that it has thereby shown to be over. */
+/** Whether a link that is gone led to the wrong incident, and not to one whose chain has since been cleared. */
+function wasMistaken(store: Store, incident: IncidentState, { guess, via }: Link): boolean {
+  return !via || (guess && incident.episode.releasedAt === undefined) || memberOf(store, incident, via) === undefined;
+}
+
+/** Puts a failing object into the incidents that its faults lead to. Gives the links that it has thereby shown to be over. */
 export function link(store: Store, object: FluxObject, failure: Failure, fresh: boolean): Link[] {
   const key = refKey(object.ref);
-  const { joins: found, end, watches, onlyWaiters } = findRoot(store, object, failure, fresh);
-  setWatches(store, object, watches);
-  if (onlyWaiters) store.set("fails-on-waiters").put(key, 1);
+  const searches = standingOf(failure).map((standing) => ({
+    standing,
+    search: findRoot(store, object, standing, fresh && !standing.masked),
+  }));
+  setWatches(store, object, [...new Set(searches.flatMap(({ search }) => search.watches))]);
+  if (searches.some(({ search }) => search.onlyWaiters)) store.set("fails-on-waiters").put(key, 1);
   else store.set("fails-on-waiters").delete(key);
 
-  const stage = stageOf(failure.fault);
-  const { cause } = failure.fault;
-  const before = (object.failsIn ?? []).filter(({ id }) => store.ifOpen(id));
-  // A check's whole list shows that a chain is over, even where it is not yet known what the list leads to now.
-  const isOver = ({ id, via }: Link): boolean =>
-    fresh && Boolean(failure.fault.complete && via) && !store.objects.get(via)?.failure && !found.some((join) => join.id === id);
-  const sameStage = before.filter((old) => old.stage === stage && !isOver(old));
-  const joins = found.filter(({ id, inferred }) => store.ifOpen(id) && !(inferred && sameStage.some(({ guess }) => !guess)));
-  // A vaguer error never replaces a named one, and an old list of blockers is no ground for a new guess.
-  const named = sameStage.some(({ id }) => store.incidents.get(id)?.finding.confidence === "certain");
-  if (end && (end.confidence === "certain" || (fresh && !named))) {
-    joins.push(...incidentsFor(store, object, failure, end).map(({ id }) => ({ id, guess: end.guess })));
-  }
-  const [first] = joins;
-  if (!first) {
-    object.failsIn &&= before.filter((old) => !isOver(old));
-    return before.filter(isOver);
-  }
-
-  const links = new Map(
-    joins.map(({ id, guess, via, proves }): [string, Link] => [
-      id,
-      { id, guess, stage, cause, via, proves: proves && failure.fault.inCheck && !failure.early },
-    ]),
+  // The links of a fault that has just ended are left for the one who tells how.
+  const { before = [], ending = [] } = Object.groupBy(
+    (object.failsIn ?? []).filter(({ id }) => store.ifOpen(id)),
+    ({ of }) => (searches.some(({ standing }) => standing.id === of) ? "before" : "ending"),
   );
-  for (const join of new Map(joins.map((join) => [join.id, join])).values()) enter(store, object, failure, join);
+  const links = searches.flatMap(({ standing, search }) => linksOf(store, object, standing, search, before, fresh));
+  const ids = new Set([...links, ...ending].map(({ id }) => id));
   const over: Link[] = [];
-  for (const old of before.filter(({ id }) => !links.has(id))) {
+  for (const old of before.filter(({ id }) => !ids.has(id))) {
     const incident = store.incidents.get(old.id) as IncidentState;
-    const fate = fateOf({ ...old, guess: old.guess && incident.episode.releasedAt === undefined }, object, stage, cause);
-    if (fate === "kept") links.set(old.id, old);
-    if (fate === "ended") over.push(old);
-    if (fate === "moved") {
+    const successor = links.find(({ of }) => of === old.of);
+    if (successor && wasMistaken(store, incident, old)) {
       setMember(store, incident, key, undefined);
-      store.lostMembers.set(old.id, { at: failure.lastAt, movedTo: first.id });
-    }
+      store.lostMembers.set(old.id, { at: failure.lastAt, movedTo: successor.id });
+    } else over.push(old);
   }
-  object.failsIn = [...links.values()];
+  if (object.failsIn || ids.size > 0) object.failsIn = [...links, ...ending];
   return over;
 }

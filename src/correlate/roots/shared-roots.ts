@@ -8,7 +8,7 @@ import type { End } from "../store/incident.ts";
 import type { FluxObject } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
 import { DNS_DENIAL_WINDOW_MS } from "../store/timings.ts";
-import type { Failure } from "../store/trouble.ts";
+import type { Standing } from "../store/trouble.ts";
 import type { Walk } from "../waiters/follow.ts";
 
 // Roots that show only when several objects fail: DNS, and one reason behind several errors.
@@ -23,7 +23,7 @@ export function lookupsTable(store: Store): Table<{ host: string; denied: boolea
   return new Table(store.rows, "lookups");
 }
 
-export function dnsFails(store: Store, { fault: { lookup }, since }: Failure): boolean {
+export function dnsFails(store: Store, { fault: { lookup }, since }: Standing): boolean {
   if (!lookup) return false;
   const near = (other: number): boolean => Math.abs(other - since) <= DNS_DENIAL_WINDOW_MS;
   const outage = store.ifOpen(store.roots.get(refKey(DNS)));

@@ -5,14 +5,14 @@ import type { End } from "../store/incident.ts";
 import type { FluxObject, Waiter } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
 import { HELD_UP_MS, WAVE_PAUSE_MS } from "../store/timings.ts";
-import { type Failure, stillSince } from "../store/trouble.ts";
+import { type Standing, stillSince } from "../store/trouble.ts";
 import { explainWaits } from "../waiters/explain.ts";
 import { guessAt, type Join, type Walk } from "../waiters/follow.ts";
 import { readGraph } from "../waiters/graph.ts";
 import { possibleHolders } from "../waiters/holders.ts";
 
 /** An object that fails only on waiters is held by whatever holds them. Gives a guess only where nothing can. */
-export function throughWaiters(walk: Walk, object: FluxObject, failure: Failure, fresh: boolean): End | undefined {
+export function throughWaiters(walk: Walk, object: FluxObject, failure: Standing, fresh: boolean): End | undefined {
   const { store, waiters } = walk;
   const foreign = (id: string | undefined): boolean => !sameRef(store.incidents.get(id)?.finding.reporter?.ref, object.ref);
   const holders = [...new Set(waiters.flatMap(({ heldBy }) => heldBy ?? []))].filter((id) => foreign(id) && store.ifOpen(id));

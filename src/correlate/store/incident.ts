@@ -1,5 +1,6 @@
 import type { Facts, Subject } from "../../advice/facts.ts";
 import type { Blocker, Fault } from "../../flux/fault.ts";
+import { natureOf } from "../../flux/faults/table.ts";
 import type { PodHealth } from "../../flux/pods.ts";
 import type { Cause } from "../../incident/cause.ts";
 import type { Evidence } from "../../incident/evidence.ts";
@@ -38,9 +39,11 @@ export interface Reporter extends Subject {
 
 /**
  * What has been seen that bears on how an episode ends. `recovered`: something that failed or waited works again.
- * `changed`: something that could have mended it was changed. The others say what was deleted.
+ * `changed`: something that could have mended it was changed, and `root-changed`: that was the root or its release.
+ * `check-passed`: Flux said that a health check passed, and not only that a run ended. `root-well`: the root itself was seen
+ * to be well. The others say what was deleted.
  */
-export type EndFact = "recovered" | "changed" | "root-deleted" | "member-deleted";
+export type EndFact = "recovered" | "changed" | "root-changed" | "check-passed" | "root-well" | "root-deleted" | "member-deleted";
 
 /** What belongs to one episode. */
 export interface EpisodeState {
@@ -60,6 +63,7 @@ export interface EpisodeState {
   servedAt?: number;
   /** How many entries of each type the timeline has for this episode. */
   entryCounts?: Partial<Record<Entry["type"], number>>;
+  /** What was known of the root when a changed spec let deploys flow again. Later facts can clear it: see `stillFailingOf`. */
   stillFailing?: Evidence["stillFailing"];
   /** The Kustomizations that wait on this incident or on another: how many, some of their names, and the other incidents. */
   undecided?: number;
@@ -110,4 +114,8 @@ export interface IncidentState {
   entryCount: number;
   laterCommits?: number;
   keptCommits?: Incident["keptCommits"];
+}
+
+export function natureOfFinding({ cause, fault }: Finding): ReturnType<typeof natureOf> {
+  return natureOf({ cause, particulars: fault?.particulars });
 }

@@ -1,5 +1,4 @@
 import type { Fault } from "../../flux/fault.ts";
-import type { Cause } from "../../incident/cause.ts";
 import type { Evidence } from "../../incident/evidence.ts";
 import type { Ref } from "../../incident/ref.ts";
 
@@ -19,42 +18,69 @@ export interface Blame {
   after?: string;
 }
 
-export interface Failure {
+/** A fault that an object has reported, and that no evidence has ended. */
+export interface Standing {
+  /** Tells it from the object's other standing faults. */
+  id: number;
   fault: Fault;
   since: number;
-  /** When it stopped being ready, which is earlier if it waited first. */
-  blockedSince: number;
+  /** When it was last reported. */
   lastAt: number;
-  /** The revision at which it began to fail, and that of its latest error. */
+  /** The revision at which it began, and that of its latest report. */
   revision?: string;
   lastRevision?: string;
-  /** The revision to blame, if the failure came with one. */
+  /** The revision to blame, if the fault came with one. */
   commit?: string;
   commitAfter?: string;
+  /** What the failing run changed. */
+  changed?: Ref[];
+  /** Flux has not reported it: a long wait or a sick pod is the evidence. */
+  early?: Evidence["early"];
+  timeouts: number;
+  /** The latest run failed sooner, or on something else, and so said nothing of it. */
+  masked?: boolean;
+  /** The keys of the blockers that a health check has stopped listing. One that is listed again is no news. */
+  former?: string[];
+}
+
+/** An object's time of failing. Its own fields are those of the standing fault that was reported last. */
+export interface Failure extends Standing {
+  others?: Standing[];
+  /** When it stopped being ready, which is earlier if it waited first. */
+  blockedSince: number;
   /** How Helm undid its failed action. */
   rolledBack?: Evidence["rolledBack"];
   /** A release's action failed, and Flux has been seen not to try it again. */
   givenUp?: boolean;
   /** Flux has reported it more than once. */
   retried?: boolean;
-  /** Flux has not reported it: a long wait or a sick pod is the evidence. */
-  early?: Evidence["early"];
-  timeouts: number;
-  /** What the failing run changed. */
-  changed?: Ref[];
   /** Its generation when a snapshot first showed it failing. */
   generation?: number;
   /** It still fails, but the health check that waited for it was changed so that it no longer does. */
   bypassed?: boolean;
 }
 
+/** Every standing fault of a failure, the one that was reported last first. */
+export function standingOf(failure: Failure | undefined): Standing[] {
+  if (!failure) return [];
+  const { others = [], blockedSince, rolledBack, givenUp, retried, generation, bypassed, ...latest } = failure;
+  return [latest, ...others];
+}
+
+/** The same failure with other standing faults. */
+export function withStanding(failure: Omit<Failure, keyof Standing>, latest: Standing, others: Standing[]): Failure {
+  const { blockedSince, rolledBack, givenUp, retried, generation, bypassed } = failure;
+  const whole = { blockedSince, rolledBack, givenUp, retried, generation, bypassed };
+  return { ...latest, ...whole, others: others.length > 0 ? others : undefined };
+}
+
 /** Why a failing object is in an incident. */
 export interface Link {
   id: string;
+  /** The standing fault that leads there. */
+  of: number;
   /** Better evidence moves the object, where it would otherwise count as recovered. */
   guess: boolean;
-  stage: number;
-  cause: Cause;
   /** The key of the failing object that it fails on. */
   via?: string;
   /** A health check waits for `via`, so the passing of that check is the recovery of `via`. */

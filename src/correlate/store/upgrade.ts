@@ -1,9 +1,12 @@
 import { isRelease, isSource } from "../../flux/kinds.ts";
+import type { Cause } from "../../incident/cause.ts";
+import { CAUSES } from "../../incident/cause.ts";
 import type { ClusterState } from "./cluster.ts";
 import type { EndFact, IncidentState } from "./incident.ts";
 import type { FluxObject } from "./object.ts";
+import type { Failure, Link } from "./trouble.ts";
 
-// Rows that the first release stored are brought up to date as they are read. A row of today passes through unchanged.
+// Rows of format 1 are brought up to date as they are read. A row of today passes through unchanged.
 
 /** Sets whose buckets keep the names under which they were first stored. */
 export const STORED_SET_NAMES: ReadonlyMap<string, string> = new Map([["fails-on-waiters", "adrift"]]);
@@ -19,10 +22,26 @@ function rename(row: object, from: string, to: string): void {
   if (value !== undefined) Reflect.set(row, to, value);
 }
 
-export function upgradeObject({ ref, failure }: FluxObject): void {
-  if (!failure) return;
+/** Format 1 kept one fault. Of an earlier one that a run had failed too soon to reach, it kept only the link, with a later stage. */
+function addStanding(failure: Failure, failsIn: Link[]): void {
+  failure.id = 0;
+  const stages = failsIn.map((link) => Number(take(link, "stage")));
+  const stage = failure.fault.inCheck ? 3 : ["fetch", "build", "apply"].indexOf(CAUSES[failure.fault.cause].step);
+  failsIn.forEach((link, index) => {
+    const cause = take(link, "cause") as Cause;
+    link.of = (stages[index] ?? 0) > stage ? -1 - index : 0;
+    if (link.of === 0) return;
+    const { since, lastAt, revision } = failure;
+    const fault = { cause, blockers: [], line: "", bare: true, inCheck: stages[index] === 3 };
+    failure.others = [...(failure.others ?? []), { id: link.of, fault, since, lastAt, revision, timeouts: 0, masked: true }];
+  });
+}
+
+export function upgradeObject({ ref, failure, failsIn = [] }: FluxObject): void {
+  if (!failure || failure.id !== undefined) return;
+  addStanding(failure, failsIn);
   rename(failure, "excused", "bypassed");
-  // The first release kept no particulars, nor whether Flux retries an error. Until the next error tells, assume that it does not.
+  // Its first rows have no particulars, nor whether Flux retries an error. Until the next error tells, assume that it does not.
   const { fault } = failure;
   if (fault.particulars || fault.inCheck) return;
   if (isSource(ref)) fault.stalled = true;
