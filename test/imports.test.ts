@@ -20,7 +20,7 @@ const CASES = [
   ["hub/a.ts", 'import "node:fs";', false],
   ["worker.ts", 'import "miniflare";', false],
   ["correlate/inputs/a.ts", 'import "../store/store.ts";', true],
-  ["correlate/waiters/a.ts", 'import "../roots/link.ts";', false],
+  ["correlate/roots/a.ts", 'import "../waiters/place.ts";', false],
   ["correlate/store/a.ts", 'import "../engine.ts";', false],
   ["correlate/store/b.ts", 'import "../../wording/incident.ts";', false],
 ];

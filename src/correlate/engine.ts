@@ -16,9 +16,9 @@ import { viewOf } from "./output/view.ts";
 import { type EngineOptions, Store } from "./store/store.ts";
 import { cleanUp } from "./timers/clean-up.ts";
 import { expire } from "./timers/expiry.ts";
-import { placeWaiters } from "./timers/place-waiters.ts";
 import { checkSilentCluster } from "./timers/silent-cluster.ts";
 import { learn } from "./waiters/graph.ts";
+import { placeWaiters } from "./waiters/place.ts";
 
 export const MAX_CHANGES = 50;
 

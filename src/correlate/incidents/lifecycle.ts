@@ -8,7 +8,7 @@ import type { FluxObject } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
 import { FIRST_EXPIRY_CHECK_MS, WAVE_PAUSE_MS } from "../store/timings.ts";
 import { setFinding } from "./finding.ts";
-import { membersOf } from "./members.ts";
+import { membersOf, undecidedOf } from "./members.ts";
 import { restoreLeft } from "./moving-on.ts";
 import { addEntry, dropDeliveredEntries, timelineOf } from "./timeline.ts";
 import { recoveryOf } from "./verdict.ts";
@@ -105,8 +105,7 @@ export function resumeIncident(store: Store, incident: IncidentState): void {
 export function endIncident(store: Store, incident: IncidentState, status: "resolved" | "merged", at: number): void {
   incident.status = status;
   incident.episode.resolvedAt = Math.max(at, incident.episode.since, incident.episode.releasedAt ?? at);
-  for (const field of ["undecided", "undecidedNames", "undecidedWith", "possibleHolders"] as const)
-    incident.episode[field] = undefined;
+  undecidedOf(store, incident.id).clear();
   store.set("open").delete(incident.id);
   store.ended.put(incident.id, store.now);
   store.state.placeAll = true;
@@ -134,6 +133,6 @@ export function dropIncident(store: Store, { id, finding: { keys, reporter } }: 
   for (const role of ["failing", "waiting", "left"] as const) membersOf(store, id, role).clear();
   for (const table of [store.set("open"), store.set("outbox"), store.ended, store.delivered, store.pastEpisodes])
     table.delete(id);
-  for (const table of [timelineOf(store, id), undoTable(store, id)]) table.clear();
+  for (const table of [timelineOf(store, id), undoTable(store, id), undecidedOf(store, id)]) table.clear();
   store.incidents.set(id, undefined);
 }

@@ -33,8 +33,8 @@ export function setMember(store: Store, incident: IncidentState, key: string, me
   tally(incident, member, 1);
   if (before && before.role !== member?.role) membersOf(store, incident.id, before.role).delete(key);
   if (member) membersOf(store, incident.id, member.role).put(key, member);
-  // A link that became stated changes no count, and must still be published.
-  if (before && member && before.link !== member.link) store.touch(incident);
+  // These change no count, and must still be published.
+  if (before && member && (before.link !== member.link || `${before.doubtful}` !== `${member.doubtful}`)) store.touch(incident);
 }
 
 /** Notes that a Kustomization of the incident is not ready, so that the incident can explain waits. */
@@ -59,7 +59,7 @@ export function hold(
   store: Store,
   incident: IncidentState,
   object: FluxObject,
-  how: Pick<Member, "link" | "via" | "checking">,
+  how: Pick<Member, "link" | "via" | "checking" | "doubtful">,
 ): boolean {
   const key = refKey(object.ref);
   const before = memberOf(store, incident, key);
@@ -102,4 +102,26 @@ export function incidentsOfFaults(
   for (const standing of standingOf(failure))
     for (const { id, of } of failsIn) if (of === standing.id && !found.has(id)) found.set(id, standing);
   return [...found].flatMap(([id, standing]) => store.incidents.all([id]).map((incident) => ({ incident, standing })));
+}
+
+/** The open incidents that count the object as held. */
+export function incidentsHolding(store: Store, object: FluxObject | undefined): IncidentState[] {
+  return (object?.heldBy ?? []).flatMap((id) => store.ifOpen(id) ?? []);
+}
+
+/** The waiters that wait on an incident or on another, each with its name and the incidents that it may wait on. */
+export function undecidedOf(store: Store, id: string): Table<{ name: string; among: string[] }> {
+  return new Table(store.rows, `undecided:${id}`);
+}
+
+/** Says among which incidents a waiter is undecided. None of them counts it. */
+export function setUndecided(store: Store, { ref, wait }: FluxObject, among: string[]): void {
+  const before = wait?.among ?? [];
+  if (!wait || before.join() === among.join()) return;
+  wait.among = among.length > 0 ? among : undefined;
+  for (const incident of [...new Set([...before, ...among])].flatMap((id) => store.ifOpen(id) ?? [])) {
+    if (among.includes(incident.id)) undecidedOf(store, incident.id).put(refKey(ref), { name: ref.name, among });
+    else undecidedOf(store, incident.id).delete(refKey(ref));
+    store.touch(incident);
+  }
 }

@@ -7,6 +7,7 @@ import { fail } from "../objects/fail.ts";
 import { isLate } from "../objects/order.ts";
 import { cancel, recover, recoverAwaited, recoverFrom } from "../objects/recover.ts";
 import { remove } from "../objects/remove.ts";
+import { noteGoodRun, noteRevision } from "../objects/runs.ts";
 import { detailOf } from "../objects/standing.ts";
 import { endWait, finishRun, noteMove, noteReleaseDone, startRun, startWait } from "../objects/wait.ts";
 import { type FluxObject, longestRunOf } from "../store/object.ts";
@@ -14,7 +15,6 @@ import type { Store } from "../store/store.ts";
 import { SAME_RUN_MS } from "../store/timings.ts";
 import type { Order } from "../store/trouble.ts";
 import { standingOf } from "../store/trouble.ts";
-import { noteGoodRun, noteRevision } from "../waiters/independence.ts";
 
 /** A run that outlasted a fault says nothing of how long a good run takes. */
 function noteRun(object: FluxObject, runMs: number | undefined, at: number, early: boolean): void {

@@ -6,15 +6,15 @@ import { commitOf } from "../incidents/blame.ts";
 import { addFailureEntries } from "../incidents/entries.ts";
 import { incidentsOfFaults, touchIncidents } from "../incidents/members.ts";
 import { cameAfter } from "../incidents/verdict.ts";
+import { claimsOf, claimsTable, suspectsOf } from "../roots/follow.ts";
 import { lookupsTable } from "../roots/shared-roots.ts";
 import type { FluxObject } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
 import { CHANGE_TO_ERROR_MS, FIRST_EXPIRY_CHECK_MS, LEARN_AFTER_MS, LONGEST_CHECK_MS, SAME_RUN_MS } from "../store/timings.ts";
 import type { Failure, Standing } from "../store/trouble.ts";
 import { standingOf, withStanding } from "../store/trouble.ts";
-import { claimsOf, claimsTable, suspectsOf } from "../waiters/follow.ts";
-import { noteUnready } from "../waiters/independence.ts";
 import { recoverFrom, relinkObjects } from "./recover.ts";
+import { noteUnready } from "./runs.ts";
 import type { Statement } from "./standing.ts";
 import { detailOf, sortStanding } from "./standing.ts";
 
@@ -75,6 +75,7 @@ function restate(store: Store, object: FluxObject, { fault, before }: Statement,
     early: before && !before.early ? undefined : early,
     timeouts: (before?.timeouts ?? 0) + Number(Boolean(report.fault.timedOut) && !(repeat && before && !before.early)),
     masked: undefined,
+    behind: undefined,
     former: fault.inCheck && former.length > 0 ? former.slice(-MAX_FORMER) : undefined,
   };
 }

@@ -6,16 +6,16 @@ import { refKey, refLabel, sameRef } from "../../incident/ref.ts";
 import { memberOf, membersOf } from "../incidents/members.ts";
 import { addEntry } from "../incidents/timeline.ts";
 import { cameAfter, doubtRecovery, mayHaveDropped, record, recordFor, recordRootChange, wasFixed } from "../incidents/verdict.ts";
+import { chartOf, claimsOf, claimsTable } from "../roots/follow.ts";
 import { leave, setWatches } from "../roots/link.ts";
 import { relink, watchersOf } from "../roots/relink.ts";
 import { lookupsTable } from "../roots/shared-roots.ts";
 import type { IncidentState } from "../store/incident.ts";
 import type { FluxObject } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
-import { LONGEST_BACK_OFF_MS } from "../store/timings.ts";
+import { CHANGE_TO_ERROR_MS, LONGEST_BACK_OFF_MS } from "../store/timings.ts";
 import type { Failure, Link, Standing } from "../store/trouble.ts";
 import { standingOf, withStanding } from "../store/trouble.ts";
-import { chartOf, claimsOf, claimsTable } from "../waiters/follow.ts";
 
 const MAX_TOLD_RECOVERIES = 20;
 
@@ -144,7 +144,7 @@ function recoverChart(store: Store, release: FluxObject, at: number, revision: s
   const chart = chartOf(store, release.ref);
   if (!chart?.failure || chart.ref.kind !== "HelmChart" || chart.failure.lastAt >= at) return;
   const { failure, ok } = chart;
-  const isNewArtifact = ok?.revision && revision ? ok.revision !== revision : !failure.fault.stalled;
+  const isNewArtifact = ok?.revision && revision ? ok.revision !== revision : at - failure.since > CHANGE_TO_ERROR_MS;
   const isReady = release.decided?.sighted === "ready" || revision === undefined;
   if (isReady || isNewArtifact || cameAfter(release.reconfigured, { since: failure.lastAt })) recover(store, chart, at);
 }

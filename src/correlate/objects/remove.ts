@@ -2,9 +2,9 @@ import { isRelease } from "../../flux/kinds.ts";
 import { refLabel, sameRef } from "../../incident/ref.ts";
 import { addEntry } from "../incidents/timeline.ts";
 import { record } from "../incidents/verdict.ts";
+import { chartOf } from "../roots/follow.ts";
 import type { FluxObject } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
-import { chartOf } from "../waiters/follow.ts";
 import { clearFailure } from "./recover.ts";
 import { abandon } from "./wait.ts";
 

@@ -1,9 +1,10 @@
 import { isRelease } from "../../flux/kinds.ts";
 import { isKustomization, type Ref, refKey, sameRef } from "../../incident/ref.ts";
 import { earliest, SECOND_MS } from "../../incident/time.ts";
-import { membersOf, touchIncidents } from "../incidents/members.ts";
+import { incidentsHolding, membersOf, setUndecided, touchIncidents } from "../incidents/members.ts";
 import { moveOn } from "../incidents/moving-on.ts";
 import { record, wasChanged } from "../incidents/verdict.ts";
+import { dependenciesOf } from "../roots/follow.ts";
 import type { IncidentState } from "../store/incident.ts";
 import type { FluxObject } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
@@ -19,11 +20,9 @@ import {
   WAVE_PAUSE_MS,
 } from "../store/timings.ts";
 import type { Order, Wait } from "../store/trouble.ts";
-import { dependenciesOf } from "../waiters/follow.ts";
-import { noteUnready } from "../waiters/independence.ts";
-import { restartClock } from "../waiters/moves.ts";
-import { incidentsHolding } from "../waiters/placement.ts";
+import { restartClock } from "../store/trouble.ts";
 import { compareOrder } from "./order.ts";
+import { noteUnready } from "./runs.ts";
 
 const MAX_CHANGED = 200;
 
@@ -107,10 +106,9 @@ function dropWait(store: Store, object: FluxObject, at: number, seen = true): vo
     const supplied = seen && createdAt > since + SAME_COMMIT_MS && at - createdAt <= store.settings.stuckAfter;
     if (supplied || wasChanged(store, object, { since, revision })) record(incident, "changed");
   }
+  setUndecided(store, object, []);
   object.wait = undefined;
   store.set("placed").delete(key);
-  // Messages may count it among those that are undecided.
-  if (store.state.undecidedIn?.length) store.wake("placeAt", store.now + SECOND_MS);
   // One that has moved on stays in view, for those that may have waited for it.
   if (!seen || !isKustomization(object.ref)) store.set("pending").delete(key);
   if (!object.run) moveOn(store, object, at, seen);
@@ -127,8 +125,8 @@ export function endWait(store: Store, object: FluxObject, order: Order): void {
   const { wait } = object;
   if (!wait || order.at < wait.since) return;
   if (compareOrder(order, wait.last) < 0) {
-    const { last, revision, on } = wait;
-    object.wait = { since: last.at, last, revision, firstRevision: revision, on };
+    const { last, revision, on, among } = wait;
+    object.wait = { since: last.at, last, revision, firstRevision: revision, on, among };
     return;
   }
   dropWait(store, object, order.at);

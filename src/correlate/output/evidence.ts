@@ -7,13 +7,9 @@ import { recoveryOf, stillFailingOf } from "../incidents/verdict.ts";
 import type { Finding, IncidentState, Member } from "../store/incident.ts";
 import { isStalled } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
+import { doubtsOf } from "./doubts.ts";
 
 const MAX_STALLED = 20;
-
-function namedIncidents(store: Store, ids: string[] = []): Evidence["undecidedWith"] {
-  const open = ids.flatMap((id) => store.ifOpen(id) ?? []);
-  return open.length > 0 ? open.map(({ id, finding }) => ({ id, root: finding.root })) : undefined;
-}
 
 /** What is so of the failing releases now. It is not said of an incident that has ended. */
 function releaseEvidence(store: Store, { finding, episode }: IncidentState, members: Member[]): Evidence {
@@ -69,10 +65,7 @@ export function evidenceOf(store: Store, incident: IncidentState, members: Membe
     laterCommits,
     gate: holder?.ref,
     usualMs: blocked ? holder?.usualMs : undefined,
-    undecided: episode.undecided,
-    undecidedNames: episode.undecidedNames,
-    undecidedWith: namedIncidents(store, episode.undecidedWith),
-    possibleHolders: namedIncidents(store, episode.possibleHolders),
+    ...(status === "open" && doubtsOf(store, incident, members)),
     suspended: finding.suspended,
     stillFailing: stillFailingOf(incident),
     closedBy: episode.closedBy,

@@ -10,7 +10,7 @@ import type { FluxObject } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
 import { CHECK_POLL_MS } from "../store/timings.ts";
 import type { Standing } from "../store/trouble.ts";
-import { claimsTable, follow, followSuspects, type Join, joinFailing, startWalk, type Walk } from "../waiters/follow.ts";
+import { claimsTable, follow, followSuspects, type Join, joinFailing, startWalk, type Walk } from "./follow.ts";
 import { dnsFails, LOOKUP_KEY, sharedEnd } from "./shared-roots.ts";
 import { silentWaiters, throughWaiters } from "./through-waiters.ts";
 
@@ -19,8 +19,8 @@ export interface RootSearch {
   joins: Join[];
   end?: End;
   watches: string[];
-  /** It fails only on waiters, so the result depends on what they are found to wait for. */
-  onlyWaiters: boolean;
+  /** Where it fails only on waiters: those. The result then depends on what they are found to wait for. */
+  waiters: FluxObject[];
 }
 
 /** The blocker that is most worth naming comes first: the same one, in whichever order Flux lists them. */
@@ -90,7 +90,7 @@ function isOfFlux(store: Store, blocker: Blocker): boolean {
   return isFluxObject(blocker) && (!hasNamesakes(blocker) || Boolean(known?.heardAt ?? known?.sight));
 }
 
-function findEnd(walk: Walk, object: FluxObject, failure: Standing, fresh: boolean): End | undefined {
+function findEnd(walk: Walk, object: FluxObject, failure: Standing): End | undefined {
   const { store } = walk;
   const { fault } = failure;
   if (dnsFails(store, failure))
@@ -131,7 +131,7 @@ function findEnd(walk: Walk, object: FluxObject, failure: Standing, fresh: boole
     (a, b) => Number(isFluxObject(a.root)) - Number(isFluxObject(b.root)) || refKey(a.root).localeCompare(refKey(b.root)),
   );
   if (walk.waiters.length > 0) {
-    const end = throughWaiters(walk, object, failure, fresh);
+    const end = throughWaiters(walk, object, failure);
     return end && (guess ?? end);
   }
   if (guess) return fault.inCheck ? guess : { ...guess, cause: fault.cause, blockers: [guess.root] };
@@ -146,11 +146,11 @@ function findEnd(walk: Walk, object: FluxObject, failure: Standing, fresh: boole
   };
 }
 
-/** Follows an object's blockers to the end. `fresh`: its error has only just come, so what it lists is still not ready. */
-export function findRoot(store: Store, object: FluxObject, failure: Standing, fresh: boolean): RootSearch {
+/** Follows an object's blockers to the end. */
+export function findRoot(store: Store, object: FluxObject, failure: Standing): RootSearch {
   const walk = startWalk(store, object.ref, failure.early ? failure.since : failure.lastAt - CHECK_POLL_MS);
-  const end = findEnd(walk, object, failure, fresh);
+  const end = findEnd(walk, object, failure);
   walk.visited.delete(refKey(object.ref));
-  const onlyWaiters = walk.waiters.length > 0 && walk.joins.every(({ inferred }) => inferred);
-  return { joins: walk.joins, end, watches: [...walk.visited], onlyWaiters };
+  const waiters = walk.joins.every(({ inferred }) => inferred) ? walk.waiters : [];
+  return { joins: walk.joins, end, watches: [...walk.visited], waiters };
 }

@@ -1,5 +1,6 @@
 import { isApplier, isRelease } from "../../flux/kinds.ts";
 import { isKustomization, refKey, sameRef } from "../../incident/ref.ts";
+import { SECOND_MS } from "../../incident/time.ts";
 import { addFailureEntries } from "../incidents/entries.ts";
 import { describe, findingOf, keysOf, noteHolder } from "../incidents/finding.ts";
 import { openIncident, reopenIncident } from "../incidents/lifecycle.ts";
@@ -11,9 +12,9 @@ import type { Store } from "../store/store.ts";
 import { SAME_RUN_MS } from "../store/timings.ts";
 import type { Failure, Link, Standing } from "../store/trouble.ts";
 import { standingOf } from "../store/trouble.ts";
-import type { Join } from "../waiters/follow.ts";
 import type { RootSearch } from "./find-root.ts";
 import { findRoot } from "./find-root.ts";
+import type { Join } from "./follow.ts";
 
 function incidentsFor(store: Store, object: FluxObject, failure: Standing, end: End): IncidentState[] {
   const keys = keysOf(end);
@@ -132,16 +133,21 @@ function wasMistaken(store: Store, incident: IncidentState, { guess, via }: Link
   return !via || (guess && incident.episode.releasedAt === undefined) || memberOf(store, incident, via) === undefined;
 }
 
-/** Puts a failing object into the incidents that its faults lead to. Gives the links that it has thereby shown to be over. */
+/**
+ * Puts a failing object into the incidents that its faults lead to. Gives the links that it has thereby shown to be over.
+ * `fresh`: its error has only just come, so what it lists is still not ready.
+ */
 export function link(store: Store, object: FluxObject, failure: Failure, fresh: boolean): Link[] {
   const key = refKey(object.ref);
   const searches = standingOf(failure).map((standing) => ({
     standing,
-    search: findRoot(store, object, standing, fresh && !standing.masked),
+    search: findRoot(store, object, standing),
   }));
   setWatches(store, object, [...new Set(searches.flatMap(({ search }) => search.watches))]);
-  if (searches.some(({ search }) => search.onlyWaiters)) store.set("fails-on-waiters").put(key, 1);
+  const onWaiters = searches.filter(({ search }) => search.waiters.length > 0);
+  if (onWaiters.length > 0) store.set("fails-on-waiters").put(key, 1);
   else store.set("fails-on-waiters").delete(key);
+  if (fresh && onWaiters.some(({ standing }) => !standing.behind)) store.wake("placeAt", store.now + SECOND_MS);
 
   // The links of a fault that has just ended are left for the one who tells how.
   const { before = [], ending = [] } = Object.groupBy(

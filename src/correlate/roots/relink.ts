@@ -4,7 +4,7 @@ import { refKey } from "../../incident/ref.ts";
 import type { FluxObject } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
 import type { Link } from "../store/trouble.ts";
-import { claimsOf } from "../waiters/follow.ts";
+import { claimsOf } from "./follow.ts";
 import { link } from "./link.ts";
 import { LOOKUP_KEY, reasonKey } from "./shared-roots.ts";
 

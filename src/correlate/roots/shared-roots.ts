@@ -9,7 +9,7 @@ import type { FluxObject } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
 import { DNS_DENIAL_WINDOW_MS } from "../store/timings.ts";
 import type { Standing } from "../store/trouble.ts";
-import type { Walk } from "../waiters/follow.ts";
+import type { Walk } from "./follow.ts";
 
 // Roots that show only when several objects fail: DNS, and one reason behind several errors.
 

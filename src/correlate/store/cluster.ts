@@ -31,8 +31,6 @@ export interface ClusterState {
   unpublished?: boolean;
   /** The next placement also looks at the waiters that are placed. */
   placeAll?: boolean;
-  /** The incidents that have undecided waiters. */
-  undecidedIn?: string[];
   silentIncident?: string;
   /** When the commits are next reviewed, by receipt time. */
   commitsAt?: number;

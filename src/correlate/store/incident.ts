@@ -29,6 +29,8 @@ export interface Member extends Affected {
   /** It waits in its own health check, and not for a dependency. */
   checking?: boolean;
   since?: number;
+  /** In a wait's own incident: the open incidents that could explain this wait, but are not known to. */
+  doubtful?: string[];
 }
 
 export interface Reporter extends Subject {
@@ -65,12 +67,6 @@ export interface EpisodeState {
   entryCounts?: Partial<Record<Entry["type"], number>>;
   /** What was known of the root when a changed spec let deploys flow again. Later facts can clear it: see `stillFailingOf`. */
   stillFailing?: Evidence["stillFailing"];
-  /** The Kustomizations that wait on this incident or on another: how many, some of their names, and the other incidents. */
-  undecided?: number;
-  undecidedNames?: string[];
-  undecidedWith?: string[];
-  /** For a wait's own incident, the open incidents that could explain it but are not known to. */
-  possibleHolders?: string[];
 }
 
 /** What is known of an incident's root. A merge takes all of it from the better informed incident. */

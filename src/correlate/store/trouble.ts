@@ -1,6 +1,7 @@
 import type { Fault } from "../../flux/fault.ts";
 import type { Evidence } from "../../incident/evidence.ts";
 import type { Ref } from "../../incident/ref.ts";
+import type { End } from "./incident.ts";
 
 // What the engine stores of an object that fails, waits or runs. Times are in milliseconds, and are event times unless a comment says otherwise.
 
@@ -41,6 +42,8 @@ export interface Standing {
   masked?: boolean;
   /** The keys of the blockers that a health check has stopped listing. One that is listed again is no news. */
   former?: string[];
+  /** Where it lists only waiters that no incident holds: what a placement found behind them, if anything. */
+  behind?: { id?: string; end?: End };
 }
 
 /** An object's time of failing. Its own fields are those of the standing fault that was reported last. */
@@ -104,6 +107,8 @@ export interface Wait {
   missing?: boolean;
   /** A snapshot blames the `readyExpr` on a dependency. */
   readyExpr?: boolean;
+  /** The incidents among which it is undecided. */
+  among?: string[];
 }
 
 /** A reconciliation that has begun and not finished. */
@@ -120,4 +125,11 @@ export interface Run {
 /** Since when a wait has stood still. */
 export function stillSince({ since, movedAt = since }: Wait): number {
   return Math.max(since, movedAt);
+}
+
+/** Starts the clock of a wait again. A wait that was not heard of since may have ended unseen, so it must be repeated. */
+export function restartClock(wait: Wait, at: number): void {
+  if (at <= stillSince(wait)) return;
+  wait.movedAt = at;
+  if (at >= wait.last.at) wait.confirmedAt = undefined;
 }

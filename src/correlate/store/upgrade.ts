@@ -50,6 +50,7 @@ export function upgradeObject({ ref, failure, failsIn = [] }: FluxObject): void 
 
 export function upgradeIncident({ episode, finding }: IncidentState): void {
   if (String(finding.kind) === "silence") finding.kind = "silent";
+  for (const name of ["undecided", "undecidedNames", "undecidedWith", "possibleHolders"]) take(episode, name);
   const removed = take(episode, "removed");
   const facts: (EndFact | false)[] = [
     take(episode, "recovered") === true && "recovered",
@@ -70,5 +71,5 @@ const CLUSTER_FIELDS = Object.entries({
 
 export function upgradeCluster(state: ClusterState): void {
   for (const [from, to] of CLUSTER_FIELDS) rename(state, from, to);
-  for (const name of ["stirredAt", "progressAt", "movedAt", "releaseAt"]) take(state, name);
+  for (const name of ["stirredAt", "progressAt", "movedAt", "releaseAt", "undecidedIn"]) take(state, name);
 }

@@ -1,10 +1,10 @@
 import { refKey } from "../../incident/ref.ts";
 import { forgetSource } from "../commits/forget.ts";
+import { claimsTable } from "../roots/follow.ts";
 import { lastHeard } from "../store/heard.ts";
 import { type FluxObject, notReadySince } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
 import { CLEAN_EVERY_MS, FORGET_AFTER_MS, SILENT_CYCLES } from "../store/timings.ts";
-import { claimsTable } from "../waiters/follow.ts";
 
 /** An object that is forgotten is learned anew from its next event, so only what is in trouble or in use must stay. */
 function canForget({ now, hasSnapshots }: Store, object: FluxObject, revisionsInUse: Set<string | undefined>): boolean {

@@ -1,8 +1,8 @@
+import { dependenciesOf } from "../roots/follow.ts";
 import { type FluxObject, notReadySince, type Waiter } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
 import { HELD_UP_MS, SAME_RUN_MS, WAVE_START_MS } from "../store/timings.ts";
 import { stillSince } from "../store/trouble.ts";
-import { dependenciesOf } from "./follow.ts";
 import type { MayWaitFor } from "./graph.ts";
 import type { Holder } from "./holders.ts";
 import { lastGoodStart } from "./independence.ts";

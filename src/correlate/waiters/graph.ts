@@ -1,10 +1,10 @@
 import { fingerprint } from "../../incident/fingerprint.ts";
 import { isKustomization, refKey } from "../../incident/ref.ts";
 import { Table } from "../../rows/rows.ts";
+import { dependenciesOf } from "../roots/follow.ts";
 import type { FluxObject } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
 import { LEARN_REST_MS_PER_OBJECT } from "../store/timings.ts";
-import { dependenciesOf } from "./follow.ts";
 import { type Proof, type Runs, ranWithout, runsOf, specChangedAt } from "./independence.ts";
 
 /** The graph is one row, which has a bit for each pair. Past this many Kustomizations, the others have only their latest runs. */

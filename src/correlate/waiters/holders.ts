@@ -1,11 +1,11 @@
 import { isRelease } from "../../flux/kinds.ts";
 import { isKustomization } from "../../incident/ref.ts";
 import { membersOf } from "../incidents/members.ts";
+import { followSuspects, startWalk, suspectsOf } from "../roots/follow.ts";
 import type { End, IncidentState } from "../store/incident.ts";
 import type { FluxObject } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
 import { SHORTEST_INTERVAL_SHARE, UNKNOWN_INTERVAL_MS } from "../store/timings.ts";
-import { followSuspects, startWalk, suspectsOf } from "./follow.ts";
 
 /** Past this many failing objects, an incident is taken to be in the way of whatever has not run well since it began. */
 const MAX_BLOCKING = 200;

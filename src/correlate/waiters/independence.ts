@@ -1,14 +1,7 @@
 import { SECOND_MS } from "../../incident/time.ts";
-import { type FluxObject, notReadySince } from "../store/object.ts";
-import type { Store } from "../store/store.ts";
-import {
-  MIN_CYCLE_MS,
-  RUN_START_TOLERANCE_MS,
-  SAME_RUN_MS,
-  SHORTEST_INTERVAL_SHARE,
-  SLOW_RUN_MS,
-  WAVE_PAUSE_MS,
-} from "../store/timings.ts";
+import { lastSeenUnready, surelyUnreadySince } from "../objects/runs.ts";
+import type { FluxObject } from "../store/object.ts";
+import { RUN_START_TOLERANCE_MS, SAME_RUN_MS } from "../store/timings.ts";
 
 // What one good run proves. Flux starts a run only when every dependency is ready, and when those of the same source have
 // applied the revision. So a Kustomization does not depend directly on anything that was otherwise when its good run began.
@@ -21,68 +14,6 @@ export function specChangedAt({ reconfigured, createdAt }: FluxObject): number {
 /** When its latest good run began, if that was under its present spec. */
 export function lastGoodStart(object: FluxObject): number | undefined {
   return object.ok && object.ok.runAt > specChangedAt(object) ? object.ok.runAt : undefined;
-}
-
-/** The time of the latest input that showed the object not ready. */
-function lastSeenUnready({ failure, run, wait }: FluxObject): number {
-  return Math.max(failure?.lastAt ?? 0, run?.last.at ?? 0, wait?.last.at ?? 0);
-}
-
-/** An outcome that comes an interval after the last that was known may be that of the routine run after a lost success. */
-function isPrompt({ intervalMs = MIN_CYCLE_MS }: FluxObject, runStart: number, knownAt: number): boolean {
-  return runStart - knownAt < intervalMs * SHORTEST_INTERVAL_SHARE;
-}
-
-/**
- * An input shows the object not ready since `start`. That continues an earlier such time only where no success can have
- * been lost in between, since what the graph learns from it is never taken back.
- */
-export function noteUnready(object: FluxObject, start: number, revision: string | undefined): void {
-  const { failure, wait, run, unreadySince } = object;
-  const sameRevision = (wait ?? run)?.revision === revision;
-  const repeatsWait = wait && sameRevision && start - wait.last.at < MIN_CYCLE_MS + WAVE_PAUSE_MS;
-  const continues =
-    failure ?? (wait?.repeated || repeatsWait || (sameRevision && isPrompt(object, start, lastSeenUnready(object))));
-  object.unreadySince = continues && unreadySince !== undefined ? Math.min(unreadySince, start) : start;
-}
-
-/** The object has spoken of a revision, in any event. */
-export function noteRevision({ firstRun }: FluxObject, revision: string | undefined, at: number): void {
-  if (firstRun && revision && revision !== firstRun.revision) firstRun.leftAt ??= at;
-}
-
-/** Keeps what a success shows, before it clears the object's failure, wait and run. Says whether it ends a time of not being ready. */
-export function noteGoodRun(store: Store, object: FluxObject, revision: string | undefined, from: number, to: number): boolean {
-  const { firstRun } = object;
-  const seenAt = lastSeenUnready(object);
-  if (revision && (!firstRun || firstRun.leftAt)) {
-    const commit = store.commits.get(revision);
-    const knownAt = Math.max(seenAt, object.ok?.at ?? 0, commit?.at ?? 0);
-    // It may have applied the revision before Holdup began to listen.
-    const predatesHoldup = !firstRun && !object.createdAt && (!commit || commit.unannounced);
-    object.firstRun = {
-      revision,
-      from,
-      to,
-      startBefore: object.ok?.runAt,
-      doubtful: predatesHoldup || !isPrompt(object, from, knownAt) || undefined,
-    };
-  } else if (firstRun && to - firstRun.to <= SAME_RUN_MS) firstRun.from = Math.min(firstRun.from, from);
-
-  const since = notReadySince(object) ?? (to - from >= SLOW_RUN_MS ? from : undefined);
-  // A passed check and the end of its run are two events, and the first one tells of the whole time.
-  if (since === undefined || (!seenAt && to - (object.unready?.to ?? 0) <= SAME_RUN_MS)) return false;
-  const sure = {
-    from: Math.min(surelyUnreadySince(object) ?? from, from),
-    to: seenAt && !isPrompt(object, from, seenAt) ? seenAt : to,
-  };
-  object.unready = { from: Math.min(since, from), to, sure };
-  object.unreadySince = undefined;
-  return true;
-}
-
-function surelyUnreadySince(object: FluxObject): number | undefined {
-  return notReadySince(object) && object.unreadySince;
 }
 
 export interface Proof {

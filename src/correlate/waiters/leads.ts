@@ -1,9 +1,9 @@
 import { isKustomization, type Ref, refKey } from "../../incident/ref.ts";
+import { dependenciesOf, guessAt, suspectsOf } from "../roots/follow.ts";
 import type { End } from "../store/incident.ts";
 import type { FluxObject } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
 import { stillSince } from "../store/trouble.ts";
-import { dependenciesOf, guessAt, suspectsOf } from "./follow.ts";
 
 const MAX_CYCLE = 20;
 

@@ -1,27 +1,22 @@
 import type { Fault } from "../../flux/fault.ts";
-import { isOutage } from "../../incident/cause.ts";
 import { refKey } from "../../incident/ref.ts";
 import { span } from "../../incident/words.ts";
 import { fail } from "../objects/fail.ts";
-import type { End, IncidentState } from "../store/incident.ts";
+import { followSuspects, startWalk, suspectsOf } from "../roots/follow.ts";
+import type { End } from "../store/incident.ts";
+import { natureOfFinding } from "../store/incident.ts";
 import { type FluxObject, longestRunOf, type Waiter } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
 import { BURST_MS } from "../store/timings.ts";
 import { stillSince } from "../store/trouble.ts";
-import type { Explanation } from "../waiters/explain.ts";
-import { followSuspects, startWalk, suspectsOf } from "../waiters/follow.ts";
-import { type Lead, leadOf, waitHasLapsed } from "../waiters/leads.ts";
-import type { Due } from "../waiters/placement.ts";
+import type { Explanation } from "./explain.ts";
+import { type Lead, leadOf, waitHasLapsed } from "./leads.ts";
+import type { Due, Verdict } from "./verdicts.ts";
+import { nearest } from "./verdicts.ts";
 import { openWait } from "./wait-incidents.ts";
 
-/** A waiter that no incident holds. One whose dependencies are stated has no explanation: its chain is followed. */
-export interface Unexplained {
-  waiter: Waiter;
-  explanation?: Explanation;
-}
-
 /** A healthy rollout looks the same as a stuck one, so a Kustomization gets the time that it is known to need. */
-function allowanceFor(store: Store, runner: FluxObject): number {
+export function allowanceFor(store: Store, runner: FluxObject): number {
   const { stuckAfter } = store.settings;
   const end = followSuspects(startWalk(store, runner.ref, runner.run?.since ?? 0), runner.ref, suspectsOf(runner));
   const workloads = store.hasSnapshots ? (end?.blockers ?? []).flatMap((ref) => store.workloads.get(refKey(ref)) ?? []) : [];
@@ -55,17 +50,21 @@ function afterBurst({ heardAt = 0, lastAt = heardAt }: FluxObject): number {
 function failsOnSharedRoot(store: Store, { failsIn = [] }: FluxObject): boolean {
   return store.incidents
     .all(failsIn.map(({ id }) => id))
-    .some(({ finding }) => isOutage(finding.cause) || finding.blockers.some(({ reason }) => reason));
+    .some(({ finding }) => natureOfFinding(finding) === "outage" || finding.blockers.some(({ reason }) => reason));
 }
 
-/** Speaks before Flux does. Gives the incidents that it opened for waits with no suspect, each with its waiters. */
-export function openStuck(store: Store, unexplained: Unexplained[], due: Due): Map<IncidentState, Waiter[]> {
-  const opened = new Map<IncidentState, Waiter[]>();
+/**
+ * Speaks before Flux does, of waiters that no incident holds. One whose dependencies are stated has no explanation: its
+ * chain is followed. Gives the verdicts on those with no suspect, for which it has opened an incident.
+ */
+export function openStuck(store: Store, waiters: Waiter[], explained: Map<Waiter, Explanation>, due: Due): Map<Waiter, Verdict> {
+  const opened = new Map<Waiter, Verdict>();
   if (!store.seesProgress) return opened;
   const leads = new Map<FluxObject, Lead>();
   const waitedSince = new Map<FluxObject, number>();
   const rest: { waiter: Waiter; end?: End; since: number }[] = [];
-  for (const { waiter, explanation } of unexplained) {
+  for (const waiter of waiters) {
+    const explanation = explained.get(waiter);
     if (waitHasLapsed(store, waiter) || !due(afterBurst(waiter))) continue;
     const lead = explanation ? undefined : leadOf(store, waiter, leads);
     const since = lead?.movedAt ?? stillSince(waiter.wait);
@@ -86,7 +85,13 @@ export function openStuck(store: Store, unexplained: Unexplained[], due: Due): M
     const founders = group
       .filter(({ waiter }) => (waiter.wait.confirmedAt ?? 0) <= store.now + BURST_MS)
       .map(({ waiter }) => waiter);
-    if (stuck.length > 0) opened.set(openWait(store, founders, group[0]?.end), founders);
+    if (stuck.length === 0) continue;
+    const incident = openWait(store, founders, group[0]?.end);
+    for (const waiter of founders) {
+      const doubtful = explained.get(waiter)?.doubtful;
+      const link = doubtful ? "inferred" : "stated";
+      opened.set(waiter, { holds: [{ incident, link, doubtful: doubtful && nearest(doubtful, waiter).map(({ id }) => id) }] });
+    }
   }
   return opened;
 }

@@ -3,15 +3,14 @@ import { blameOf, commitOfChange } from "../incidents/blame.ts";
 import { addCommitEntry } from "../incidents/entries.ts";
 import { findingOf, setFinding } from "../incidents/finding.ts";
 import { openIncident, reopenIncident } from "../incidents/lifecycle.ts";
-import { membersOf, setMember } from "../incidents/members.ts";
+import { incidentsHolding, membersOf, setMember } from "../incidents/members.ts";
 import { clearFailure } from "../objects/recover.ts";
+import { guessAt } from "../roots/follow.ts";
 import type { End, IncidentState } from "../store/incident.ts";
 import type { Waiter } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
 import { SAME_COMMIT_MS, WAVE_PAUSE_MS } from "../store/timings.ts";
-import { guessAt } from "../waiters/follow.ts";
-import type { Due } from "../waiters/placement.ts";
-import { incidentsHolding } from "../waiters/placement.ts";
+import type { Due } from "./verdicts.ts";
 
 // An incident that is about nothing but a long wait: its opening, and its root.
 

@@ -1,10 +1,10 @@
 import { isRelease } from "../../flux/kinds.ts";
 import { refKey } from "../../incident/ref.ts";
+import { dependenciesOf } from "../roots/follow.ts";
 import type { FluxObject, Waiter } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
 import { HELD_UP_MS, MOVE_KEPT_MS, SAME_COMMIT_MS, WAVE_START_MS } from "../store/timings.ts";
-import { stillSince, type Wait } from "../store/trouble.ts";
-import { dependenciesOf } from "./follow.ts";
+import { restartClock, stillSince } from "../store/trouble.ts";
 import type { MayWaitFor } from "./graph.ts";
 
 // Each wait has its own clock, which starts again when something that it may wait for moves on.
@@ -41,13 +41,6 @@ function restartsClock({ object, from, at }: Move, { wait }: Waiter, stated: boo
   if (isNew || at - from >= HELD_UP_MS) return from <= stillSince(wait) + WAVE_START_MS;
   const sameSource = object.revision === wait.revision || object.revision === wait.firstRevision;
   return from <= wait.since + WAVE_START_MS && (stated || sameSource);
-}
-
-/** Starts the clock of a wait again. A wait that was not heard of since may have ended unseen, so it must be repeated. */
-export function restartClock(wait: Wait, at: number): void {
-  if (at <= stillSince(wait)) return;
-  wait.movedAt = at;
-  if (at >= wait.last.at) wait.confirmedAt = undefined;
 }
 
 /** Brings each waiter's clock up to date. Gives, for each, when anything that it may wait for last moved, in any wave. */
