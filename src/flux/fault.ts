@@ -51,19 +51,11 @@ export interface Fault {
   cel?: { expression?: string; error: string };
 }
 
-/** An error, as the shapes see it. */
+/** An error, as the table of faults sees it. */
 export interface Said {
   object: Ref;
   reason: string;
   /** The message, without Helm's log. */
   text: string;
   log: string;
-}
-
-/** One shape of error message. The first row that fits is taken, unless its `read` gives nothing. */
-export interface Shape {
-  cause: Cause;
-  text?: RegExp;
-  reason?: RegExp;
-  read?: (said: Said) => Partial<Fault> | undefined;
 }

@@ -20,8 +20,12 @@ export function splitHelmLog(message: string): { text: string; log: string } {
 }
 
 /** The release's namespace, which can differ from that of the HelmRelease. */
-export function releaseNamespace({ text, object }: Said): string | undefined {
-  return / release ([a-z0-9-]{1,63})\//.exec(text.slice(0, 500))?.[1] ?? object.namespace;
+export function statedNamespace({ text }: Said): string | undefined {
+  return / release ([a-z0-9-]{1,63})\//.exec(text.slice(0, 500))?.[1];
+}
+
+export function releaseNamespace(said: Said): string | undefined {
+  return statedNamespace(said) ?? said.object.namespace;
 }
 
 /** The earliest time in the log. The log holds only the last lines, so the run began then or before. */
@@ -84,6 +88,8 @@ function changedWorkloads(log: string): Ref[] {
 /** Reads a timeout that names nothing itself. */
 export function readBareTimeout(said: Said): Partial<Fault> {
   const found = lastUnready(said);
+  // Flux's own limit on its requests can use the time up before any check has begun.
+  if (/^\S{1,600} (dry-run|apply) failed/.test(said.text)) return {};
   if (!found)
     return { suspects: changedWorkloads(said.log), bare: !BEYOND_TIMEOUT.test(said.text), inCheck: true, timedOut: true };
   const cause = found.blocker.status === "Failed" ? "workload-failed" : "workload-not-ready";

@@ -17,7 +17,7 @@ export interface Applied {
 
 /** What an event says of its object. */
 export type Reading =
-  | { type: "failed"; fault: Fault }
+  | { type: "failed"; fault: Fault; changes?: Applied[] }
   | { type: "waiting"; on?: Ref }
   | { type: "applied"; changes: Applied[] }
   | { type: "deleted"; changes: Applied[] }
@@ -104,9 +104,10 @@ export function readEvent(event: FluxEvent): Reading {
   // One that is deleted while it waits lists what it has pruned under the reason of its wait.
   const wait = readWait(object, reason, message);
   if (wait && (severity === "error" || changesIn(message).length === 0)) return wait;
-  if (severity === "error") return { type: "failed", fault: readError(toRef(object), reason, message) };
-  if (reason === "NoSourceArtifact" || /^Source (is not ready|artifact not found)/.test(message)) {
-    return { type: "failed", fault: readError(toRef(object), reason, message) };
+  if (severity === "error" || reason === "NoSourceArtifact" || /^Source (is not ready|artifact not found)/.test(message)) {
+    // A failed apply lists the objects that did apply, and no later event lists them again.
+    const changes = isApplier(object) ? changesIn(message) : undefined;
+    return { type: "failed", fault: readError(toRef(object), reason, message), changes };
   }
   if (isApplier(object)) return readApplier(event);
   if (isRelease(object)) return readRelease(event);

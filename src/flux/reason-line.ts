@@ -7,6 +7,10 @@ const MAX_WHOLE_LENGTH = 4000;
 const NOISE: [pattern: RegExp, replacement: string][] = [
   [/^[Rr]econciliation failed(?: terminally due to configuration error)?: /, ""],
   [/^Helm \w+ failed for release \S+ with chart \S+ |^failed to checkout and determine revision: /, ""],
+  [/^Helm (?:rollback to previous|uninstall remediation for) release \S+ with chart \S+ failed: /, ""],
+  [/^(?:chart pull error: ){1,2}failed to (?:download chart|get chart version) for remote reference: /, ""],
+  // Kubernetes follows the rule for a name with examples, and with the same rule as a pattern.
+  [/ \(e\.g\. '[^\n]{1,200}?regex used for validation is '[^']{1,300}'\)/g, ""],
   [/^failed to fetch Helm repository index: (?:failed to cache index to temporary file: )?/, ""],
   [/^Helm (?:install|upgrade) failed: |rendered manifests contain a resource that already exists\. /g, ""],
   [/: \S{1,300} "[^"]{1,253}" is forbidden(?=: ValidatingAdmissionPolicy)/, ""],

@@ -1,6 +1,5 @@
 import type { Fault, Said } from "./fault.ts";
 import { isRelease, isSource } from "./kinds.ts";
-import { PUSH_RACE } from "./nuances.ts";
 
 /** The reasons under which a controller marks its object as stalled: it says so once, and waits for a new spec. */
 const STALLING =
@@ -22,6 +21,12 @@ export function actionOf({ object, reason, text }: Said): string | undefined {
   return action?.[1]?.toLowerCase();
 }
 
+/** How Helm tried in vain to undo an action that had failed. */
+export function failedUndoOf({ text }: Said): "rollback" | "uninstall" | undefined {
+  const [, how] = /^(?:reconciliation failed: )?Helm (rollback|uninstall remediation) [^\n]{0,700}?failed/.exec(text) ?? [];
+  return how ? (how === "rollback" ? how : "uninstall") : undefined;
+}
+
 /** Whether Flux tries again by itself, and whether that is likely to end the error. */
 export function readRetrying(said: Said, blockerCount: number): Pick<Fault, "stalled" | "inAction" | "blip"> {
   const { text } = said;
@@ -29,6 +34,6 @@ export function readRetrying(said: Said, blockerCount: number): Pick<Fault, "sta
   return {
     stalled: stalls(said) || undefined,
     inAction: actionOf(said) !== undefined || undefined,
-    blip: cancelled || PUSH_RACE.test(text) || undefined,
+    blip: cancelled || undefined,
   };
 }

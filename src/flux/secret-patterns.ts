@@ -27,7 +27,7 @@ const NAMING = anyOf(
 
 /** What is quoted or in brackets, and is no value. */
 export const NO_VALUE = anyOf(
-  new RegExp(String.raw`(?:${NAMING.source}) \\?(?:"[\w./:@?=&%*-]{0,400}\\?"|'[\w./-]{0,400}')`),
+  new RegExp(String.raw`(?:${NAMING.source}) \\?(?:"[\w./:@?=&%*-]{0,400}\\?"|'(?:[\w./-]|\[no(?:Grp|Ns)\]){0,400}')`),
   /'[^'\s]{1,253}' var name is invalid, must match '\S{1,60}'/,
   // Kyverno's own words for a rule.
   /'validation error: [^'\n]{1,1000}'/,

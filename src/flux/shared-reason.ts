@@ -53,7 +53,7 @@ export function missingReference({ text, object }: Said): Ref | undefined {
   const head = text.slice(0, 2000);
   const [, resource, name] = /\b(secrets|configmaps|Secret|ConfigMap) "([a-z0-9.-]{1,253})" not found/.exec(head) ?? [];
   // What an apply or a Helm action does not find is no reference of the spec.
-  if (!resource || !name || refusedIn(head) || /Helm \w+ failed/.test(head)) return undefined;
+  if (!resource || !name || refusedIn(head) || /Helm (\w+ failed|rollback|uninstall)/.test(head)) return undefined;
   const paths = [...head.matchAll(/['"]([a-z0-9-]{1,63})\/([a-z0-9.-]{1,253})['"]/g)];
   const namespace = paths.find((path) => path[2] === name)?.[1] ?? object.namespace;
   return refFromPath(/^s/i.test(resource) ? "Secret" : "ConfigMap", name, namespace);
@@ -63,5 +63,5 @@ export function missingReference({ text, object }: Said): Ref | undefined {
 export function readHostKey({ text }: Said): Partial<Fault> {
   const host = hostIn(text);
   const root = host ? hostRef(host) : undefined;
-  return { shared: root && { root, key: `${refKey(root)}#ssh-key` }, particulars: { nuance: "host-key", about: root } };
+  return { shared: root && { root, key: `${refKey(root)}#ssh-key` }, particulars: { about: root } };
 }

@@ -1,7 +1,7 @@
 import type { Cause } from "../incident/cause.ts";
 import { type Ref, toRef, uniqueRefs } from "../incident/ref.ts";
 import type { Blocker, Fault, Said } from "./fault.ts";
-import { kindOf, refFromPath } from "./kinds.ts";
+import { isFluxObject, isInert, kindOf, refFromPath } from "./kinds.ts";
 import { missingKinds } from "./missing-kinds.ts";
 import { apiServerIn } from "./network.ts";
 
@@ -85,7 +85,9 @@ export function readWaitList(
   const entries = all.slice(0, MAX_ENTRIES).filter(({ status, error }) => status !== "Unknown" || !CUT_OFF.test(error));
   const timedOut = !text.includes("failed early due to") && (text.includes("deadline") || !FAILED_HOOK.test(text));
   if (entries.length === 0) {
-    const suspects = all.slice(0, MAX_ENTRIES).map(({ ref }) => toRef(ref));
+    // Among several, the cut says nothing of any one.
+    const slow = all.filter(({ ref }) => !isInert(ref)).map(({ ref }) => toRef(ref));
+    const suspects = slow.length === 1 ? slow : slow.filter(isFluxObject);
     return { cause: "timeout-unattributed", suspects, bare: true, inCheck: true, timedOut };
   }
   const blockers = uniqueRefs(entries.map(blockerOf));

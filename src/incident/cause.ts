@@ -1,6 +1,6 @@
 import * as z from "zod";
 
-/** What Holdup knows of a cause. Its words are in `wording/causes.ts`. */
+/** What Holdup knows of a cause. Its words are in `flux/faults/`. */
 interface CauseFacts {
   /**
    * What is at fault. An `outage` is of something that many objects rely on. A fault of the `manifest` counts as fixed
@@ -41,6 +41,7 @@ export const CAUSES = {
 } as const satisfies Record<string, CauseFacts>;
 
 export type Cause = keyof typeof CAUSES;
+export type Nature = CauseFacts["nature"];
 
 export const causeSchema = z.enum(Object.keys(CAUSES) as [Cause, ...Cause[]]);
 

@@ -13,6 +13,12 @@ const particularsSchema = z.object({
   about: refSchema.optional().describe("What the nuance is about, such as the Secret that is missing"),
   rule: z.string().optional().describe("The admission rule that refuses"),
   refused: refSchema.optional().describe("The object that Flux could not apply"),
+  appliedIn: z.string().optional().describe("The namespace in which Flux or Helm was applying"),
+  apiVersion: z.string().optional().describe("The API version that the cluster does not serve"),
+  failedUndo: z
+    .object({ how: z.enum(["rollback", "uninstall"]), error: z.string() })
+    .optional()
+    .describe("Helm tried to undo the action that failed, and that failed too"),
   user: z.string().optional().describe("The account that lacks a permission"),
   action: z.string().optional().describe("The Helm action that failed"),
   whole: z.string().optional().describe("The whole error, free of credentials, and cut in the middle if it is very long"),

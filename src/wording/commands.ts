@@ -8,29 +8,26 @@ export type Command = [program: "kubectl" | "flux" | "holdup", ...words: string[
 /** An object, with its API group where that is known. */
 export type Target = Ref & { group?: string };
 
-/** Events do not say where a Kustomization's manifests are. */
-const PATH_PLACEHOLDER = "PATH_IN_REPOSITORY";
-
 /** A name comes from a cluster and is pasted into a shell, so any but a plain one is quoted. */
 function quoted(word: string): string {
-  return /^[\w-][\w.,:/@=-]*$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`;
+  return /^[\w.-][\w.,:/@=-]*$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`;
 }
 
 export function commandText([program, ...words]: Command, { context }: Place = {}): string {
   return [program, ...(context && program !== "holdup" ? ["--context", context] : []), ...words].map(quoted).join(" ");
 }
 
-function inNamespace({ namespace }: Pick<Ref, "namespace">): string[] {
+export function inNamespace({ namespace }: Pick<Ref, "namespace">): string[] {
   return namespace ? ["-n", namespace] : [];
 }
 
 /** kubectl would take a name that starts with a hyphen for a flag. No object has one. */
-function nameIn({ name }: Ref): string {
+export function nameIn({ name }: Ref): string {
   return name.replace(/^-+/, "");
 }
 
 /** Many operators have a `Cluster` or a `Bucket`, and kubectl takes the first that it finds. */
-function typeOf(target: Target): string {
+export function typeOf(target: Target): string {
   const group = target.group ?? (target.namespace ? fluxKindOf(target)?.group : undefined);
   const kind = target.kind.toLowerCase().replace(/^-+/, "");
   return group?.includes(".") ? `${kind}.${group}` : kind;
@@ -57,12 +54,6 @@ export function inspect(target: Target): Command {
     : describe(target);
 }
 
-/** Builds a Kustomization from a checkout. `diff` also sends the result to the API server as a dry run. */
-export function locally(verb: "build" | "diff", ref: Ref, ...flags: string[]): Command {
-  if (!isKustomization(ref)) return describe(ref);
-  return ["flux", ...inNamespace(ref), verb, "kustomization", nameIn(ref), "--path", PATH_PLACEHOLDER, ...flags];
-}
-
 export function listUnready(ref: Ref): Command {
   return ["flux", "get", isRelease(ref) ? "helmreleases" : "kustomizations", "-A", "--status-selector", "ready=false"];
 }
@@ -81,5 +72,3 @@ export function retry(release: Ref): Command {
 export function warnings(ref: Ref): Command {
   return kubectl(ref, "events", "--types=Warning");
 }
-
-export const LIST_WEBHOOKS: Command = ["kubectl", "get", "validatingwebhookconfigurations,mutatingwebhookconfigurations"];

@@ -20,6 +20,13 @@ const rolledBack: Note = ({ evidence: { rolledBack, stalled = [] }, reporter }) 
   return `Helm ${undone}, so ${rolledBack === "uninstall" ? "none of it runs" : "the previous version serves"}.`;
 };
 
+/** A later rollback may have worked. */
+const notUndone: Note = ({ failedUndo, evidence: { rolledBack, error }, reporter }) => {
+  if (!failedUndo || rolledBack) return undefined;
+  const reason = failedUndo.error === error ? "." : `: ${failedUndo.error}`;
+  return `Helm's ${failedUndo.how} of ${refLabel(reporter)} failed, so the release may be left half applied${reason}`;
+};
+
 const stalled: Note = (incident) => {
   const {
     reporter,
@@ -52,6 +59,7 @@ const undecided: Note = ({ heldCount, evidence: { undecided: count, undecidedNam
 /** What is worth saying only while the incident is open, in the order in which it is said. */
 export const OPEN_NOTES: Note[] = [
   rolledBack,
+  notUndone,
   stalled,
   blocked,
   ({ confidence, evidence }) =>

@@ -2,25 +2,12 @@ import { isSource } from "../flux/kinds.ts";
 import { API_SERVER } from "../flux/network.ts";
 import { refLabel, sameRef } from "../incident/ref.ts";
 import { listed } from "../incident/words.ts";
-import { type Case, isShared, sayIn, type Words } from "./case.ts";
+import { type Case, isShared } from "./case.ts";
 import { type Command, inspect } from "./commands.ts";
 import { rootOf } from "./workloads.ts";
 
 export function inspectReporter(incident: Case): Command {
   return inspect(isShared(incident) ? incident.reporter : rootOf(incident));
-}
-
-/** For a fault of one object, whose error says the rest. Each text follows the object's name, and can hold `[is|was]`. */
-export function own(brief: string, full: string = brief): Pick<Words, "brief" | "full"> {
-  const template = (text: string): TemplateStringsArray => Object.assign([text], { raw: [text] });
-  return {
-    brief: ({ name }) => `${name} ${sayIn("present")(template(brief))}`,
-    full: ({ label, say }) => `${label} ${say(template(full))}`,
-  };
-}
-
-export function hint(text: string): Pick<Words, "hint"> {
-  return { hint: () => text };
 }
 
 /** What a source's fault means for the cluster. */

@@ -1,13 +1,11 @@
 import { isRelease } from "../flux/kinds.ts";
 import { DNS } from "../flux/network.ts";
-import type { Nuance } from "../flux/nuances.ts";
 import { isOutage, isWorkloadFault } from "../incident/cause.ts";
 import { isKustomization, refLabel, sameRef } from "../incident/ref.ts";
 import { counted, listed } from "../incident/words.ts";
 import { type Case, isShared, nameOf, sayIn, type Words } from "./case.ts";
-import { CAUSE_WORDS } from "./causes.ts";
 import { describe, kubectl, listUnready, retry, show, warnings } from "./commands.ts";
-import { NUANCE_WORDS } from "./nuances.ts";
+import { wordsOfFault } from "./fault-words.ts";
 import { fetchFails, inspectReporter } from "./phrases.ts";
 import { blockersOf } from "./workloads.ts";
 
@@ -101,7 +99,7 @@ const SITUATIONS: Situation[] = [
       return `${blockersOf(it)} ${it.confidence === "certain" ? "" : "probably "}${failed}`;
     },
     // The pods that failed are gone, but a hook's Job stays.
-    next: (it) => (it.root.kind === "Job" ? CAUSE_WORDS[it.cause].next(it) : warnings(it.root)),
+    next: (it) => (it.root.kind === "Job" ? wordsOfFault(it).next(it) : warnings(it.root)),
   },
   {
     when: ({ evidence, reporter }) => evidence.rootReady && isRelease(reporter),
@@ -125,12 +123,6 @@ const SITUATIONS: Situation[] = [
 
 export function situationOf(incident: Case): Partial<Words> | undefined {
   return SITUATIONS.find(({ when }) => when(incident));
-}
-
-/** The words of the cause, as far as its nuance leaves them true. */
-function wordsOfFault(incident: Case): Words {
-  const nuance = Object.hasOwn(NUANCE_WORDS, incident.nuance ?? "") ? NUANCE_WORDS[incident.nuance as Nuance] : {};
-  return { ...CAUSE_WORDS[incident.cause], ...nuance };
 }
 
 /** The words of the fault, as far as its situation leaves them true. */

@@ -1,7 +1,7 @@
-import type { Fault, Said } from "./fault.ts";
-import { refFromPath } from "./kinds.ts";
-import { missingKinds } from "./missing-kinds.ts";
-import { apiServerIn, hostIn, hostRef, lookupIn, serviceIn, webhookRef } from "./network.ts";
+import type { Fault, Said } from "../fault.ts";
+import { refFromPath } from "../kinds.ts";
+import { missingKinds } from "../missing-kinds.ts";
+import { apiServerIn, hostIn, hostRef, lookupIn, serviceIn, UNREACHABLE, webhookRef } from "../network.ts";
 
 export function readCelSyntax({ text }: Said): Partial<Fault> {
   const [, expression, error] = /CEL expression '([\s\S]{0,2000}?)': ERROR: ([^\n]{1,300})/.exec(text.slice(0, 4000)) ?? [];
@@ -48,16 +48,48 @@ export function readApi({ text }: Said): Partial<Fault> {
   return { blockers: [group ? { kind: "APIService", name: `${version}.${group}` } : apiServerIn(text)] };
 }
 
-export function readMissingKinds({ text }: Said): Partial<Fault> {
-  const blockers = missingKinds(text);
-  return blockers.length === 0 && text.includes("no matches for kind") ? { cause: "invalid-manifest" } : { blockers };
+export function readApiRequest(said: Said): Partial<Fault> | undefined {
+  return UNREACHABLE.test(said.text) ? readApi(said) : undefined;
 }
 
-/** Kustomize wraps one cause in a layer for each folder that leads to it, and adds its attempt to read a file as a folder. */
+/** The error is the same for a CRD that is absent and for one that lacks the version. */
+export function readMissingKinds({ text }: Said): Partial<Fault> {
+  const blockers = missingKinds(text);
+  if (blockers.length === 0 && text.includes("no matches for kind")) return { cause: "invalid-manifest" };
+  const [apiVersion, another] = new Set(text.match(/(?<=" in version \\?")[\w./-]{1,300}/g));
+  return { blockers, particulars: { apiVersion: another ? undefined : apiVersion } };
+}
+
+export function readTermination({ text }: Said): Partial<Fault> {
+  const found = [...text.slice(0, 1000).matchAll(/([A-Z]\w{0,62})\/(\S{1,507}) termination/g)];
+  return { blockers: found.map(([, kind = "", path = ""]) => refFromPath(kind, path)) };
+}
+
+/** Kustomize tries each resource as a file and as a folder, and says why the attempt of the wrong sort failed too. */
+const WRONG_ATTEMPT =
+  /(?:read \S{1,600}: is a directory|'[^']{1,600}' must resolve to a file|URL is a git repository)': |': (?:must build at directory|evalsymlink failure)[\s\S]*/g;
+
+/** Kustomize wraps one cause in a layer for each folder that leads to it. The last layer holds it. */
 export function readBuild({ text }: Said): Partial<Fault> {
-  const plain = text.slice(0, 8000);
-  const cause =
-    /\b(?:open|lstat|stat) \S{1,500}: no such file or directory|may not add resource with an already registered id: [^\s']{1,600}|MalformedYAMLError: [^']{1,600}|Get "https?:[^']{1,800}/;
-  const deepest = plain.includes("accumulat") ? cause.exec(plain)?.[0] : undefined;
-  return { line: deepest && `${/post render/.test(plain) ? "post-rendering" : "kustomize build"} failed: ${deepest}` };
+  const plain = text.slice(-8000);
+  const layer = plain.lastIndexOf("accumulating resources from '");
+  if (layer < 0) return {};
+  const deepest = plain.slice(layer + "accumulating resources from ".length).replace(WRONG_ATTEMPT, "");
+  return { line: `${text.includes("post render") ? "post-rendering" : "kustomize build"} failed on ${deepest}` };
+}
+
+export function readHost({ text }: Said): Partial<Fault> {
+  const lookup = lookupIn(text);
+  const host = lookup?.host ?? hostIn(text);
+  return { blockers: host ? [hostRef(host)] : [], lookup };
+}
+
+export function readRefusal({ text }: Said): Partial<Fault> {
+  return { refusedBy: hostIn(text) };
+}
+
+export function readSourceWithoutArtifact({ text, object }: Said): Partial<Fault> {
+  const [, kind, name] =
+    /for (\w{1,40}) source '([^']{1,253})'/.exec(text) ?? /source '([A-Z]\w{1,40})\/([^']{1,507})'/.exec(text) ?? [];
+  return { blockers: kind && name ? [refFromPath(kind, name, object.namespace)] : [] };
 }
