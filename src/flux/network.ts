@@ -38,19 +38,20 @@ const API_ADDRESS = /(?:https?:\/\/|dial tcp )(\[[0-9a-f:]{2,45}\]|[\w.-]{1,253}
 const OWN_API_HOST = /^(localhost|127\.[\d.]+|\[::1\]|kubernetes(\.default(\.svc\b.*)?)?)$/;
 const PRIVATE_ADDRESS = /^(10|192\.168|172\.(1[6-9]|2\d|3[01])|100\.(6[4-9]|[7-9]\d|1[01]\d|12[0-7])|198\.1[89])\./;
 
-/** A private range can be small. One that looks public, as GKE's 34.118.224.0/20 does, is no smaller than that. */
-function startsARange(host: string): boolean {
+/** A pod always writes the port, 443. A range that looks public, as GKE's 34.118.224.0/20 does, is no smaller than that one. */
+function startsServiceRange(host: string, port: string | undefined): boolean {
+  if ((port ?? "443") !== "443") return false;
   const [, third, fourth] = /^\d+\.\d+\.(\d+)\.(\d+)$/.exec(host) ?? [];
   if (!fourth) return host.endsWith(":1]");
-  return PRIVATE_ADDRESS.test(host) ? Number(fourth) % 16 === 1 : fourth === "1" && Number(third) % 16 === 0;
+  return port && PRIVATE_ADDRESS.test(host) ? Number(fourth) % 16 === 1 : fourth === "1" && Number(third) % 16 === 0;
 }
 
 /**
- * The API server that an error was talking to. A pod reaches its own at the first address of the Services' range, and
- * always writes the port, 443. Any other address comes from a kubeconfig: a remote cluster's, which is a host of its own.
+ * The API server that an error was talking to. A pod reaches its own at the first address of the Services' range. Any
+ * other address comes from a kubeconfig: a remote cluster's, which is a host of its own.
  */
 export function apiServerIn(text: string): Ref {
   const [, host, port] = API_ADDRESS.exec(text) ?? [];
-  if (!host || OWN_API_HOST.test(host) || (port === "443" && startsARange(host))) return API_SERVER;
+  if (!host || OWN_API_HOST.test(host) || startsServiceRange(host, port)) return API_SERVER;
   return hostRef(host.replace(/\.$/, "").toLowerCase());
 }

@@ -27,8 +27,8 @@ function readQuotedSource(said: Said): Recognized | undefined {
 }
 
 /** Says what an error means. One that fits no row of the table has the cause `other`. */
-export function readError(object: Ref, reason: string, message: string): Fault {
-  const clean = redact(message);
+export function readError(object: Ref, reason: string, message: string, freeOfSecrets = false): Fault {
+  const clean = redact(message, freeOfSecrets);
   const parts = splitHelmLog(clean);
   const said = { object, reason, text: parts.text.slice(0, MAX_READ_LENGTH), log: parts.log.slice(-MAX_READ_LENGTH) };
   const refused = refusedIn(said.text);

@@ -97,8 +97,8 @@ function readSource({ involvedObject, reason, message }: FluxEvent): Reading {
     : { type: "nothing" };
 }
 
-/** Reads one event by itself, in time linear in its length. */
-export function readEvent(event: FluxEvent): Reading {
+/** Reads one event by itself, in time linear in its length. `freeOfSecrets`: no Secret feeds its object. */
+export function readEvent(event: FluxEvent, freeOfSecrets = false): Reading {
   const { involvedObject: object, severity, reason, message } = event;
   if (severity === "trace" || HARMLESS.test(reason)) return { type: "nothing" };
   // One that is deleted while it waits lists what it has pruned under the reason of its wait.
@@ -107,7 +107,7 @@ export function readEvent(event: FluxEvent): Reading {
   if (severity === "error" || reason === "NoSourceArtifact" || /^Source (is not ready|artifact not found)/.test(message)) {
     // A failed apply lists the objects that did apply, and no later event lists them again.
     const changes = isApplier(object) ? changesIn(message) : undefined;
-    return { type: "failed", fault: readError(toRef(object), reason, message), changes };
+    return { type: "failed", fault: readError(toRef(object), reason, message, freeOfSecrets), changes };
   }
   if (isApplier(object)) return readApplier(event);
   if (isRelease(object)) return readRelease(event);

@@ -1,5 +1,6 @@
 import { MASK, redact as redactCredentials } from "../incident/redact.ts";
 import { LOG_HEADING, splitHelmLog } from "./helm.ts";
+import { withoutManifestValues } from "./manifest-values.ts";
 import { EXACT_VALUE, NO_VALUE, ODD_WORD, REFUSAL, SENSITIVE, VALUE_START } from "./secret-patterns.ts";
 
 const PIECE = new RegExp(
@@ -40,11 +41,15 @@ function withoutValues(text: string): string {
   return clean + text.slice(copied);
 }
 
-/** Removes from a text of Flux's whatever could be a Secret's value, and whatever looks like a credential. */
-export function redact(message: string): string {
+/**
+ * Removes from a text of Flux's whatever could be a Secret's value, and whatever looks like a credential. The values of a
+ * manifest stay only where it is known to be free of secrets.
+ */
+export function redact(message: string, freeOfSecrets = false): string {
+  const cleaned = (part: string): string => (freeOfSecrets ? withoutValues(part) : withoutManifestValues(withoutValues(part)));
   const { text, log } = splitHelmLog(message);
-  const clean = withoutValues(text);
+  const clean = cleaned(text);
   // Helm's log repeats the error, in a form that may be cut anywhere.
   if (!log || clean !== text) return redactCredentials(clean);
-  return redactCredentials(clean + LOG_HEADING + log.split("\n").map(withoutValues).join("\n"));
+  return redactCredentials(clean + LOG_HEADING + log.split("\n").map(cleaned).join("\n"));
 }

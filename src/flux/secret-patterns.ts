@@ -1,4 +1,4 @@
-function anyOf(...patterns: RegExp[]): RegExp {
+export function anyOf(...patterns: RegExp[]): RegExp {
   return new RegExp(patterns.map(({ source }) => source).join("|"));
 }
 
@@ -9,13 +9,13 @@ export const SENSITIVE = anyOf(
   /with kind Secret\b|Kind=Secret[): ]|\b[Ss]ecret (?:\\?"[^"]{0,253}" is invalid|in version|chart values reference)/,
   /ValidationError\(Secret|(?:in|decryption) Secret '|\.(?:data|stringData) accessor error/,
   /post build failed|substitution failed|envsubst error/,
-  // A number where a string belongs is most often a variable that was substituted without quotes, in any kind of object.
-  /expected string, got &/,
+  // A value of the wrong type is most often a variable that was substituted without quotes, in any kind of object.
+  /, got &/,
   // What a chart has rendered, what a generator reads and what SOPS has decrypted can all be a Secret's values.
   /YAML parse error on|loading KV pairs/,
   /[Ee]rror unmarshalling input|Could not (?:unmarshal input|decrypt value)|invalid dotenv input/,
   // A whole object, printed as JSON, as YAML or by Go. Whatever its kind, a variable may have put a secret into it.
-  /(?:map\[[^\n]{0,40}?|\{\\{0,7}")(?:apiVersion|stringData|data)\\{0,7}"?:|(?<=patch: Invalid value: )|\bstringData:\n/,
+  /(?:map\[[^\n]{0,40}?|\{\\{0,7}")(?:apiVersion|stringData|data)\\{0,7}"?:|(?<=patch: Invalid value: )|\bstringData:\n|kind and name from: /,
 );
 
 /** The words after which an error quotes a name. */
@@ -32,7 +32,7 @@ export const NO_VALUE = anyOf(
   // Kyverno's own words for a rule.
   /'validation error: [^'\n]{1,1000}'/,
   // What a YAML parser wanted, and the files that a generator read.
-  /expected '[,:-]'(?: or '[\]}]')?|files: \[[\w./ -]{1,400}\]/,
+  /expected '[,:-]'(?: or '[\]}]')?|(?:files|file sources): \[[\w./= -]{1,400}\]/,
   // Go's types, an empty name, and a name in a field's path.
   /(?<=of type |expected )(?:map\[string\]|\[\])[\w.[\]]*(?: \{\})?|""(?= is invalid)|\[name="[\w.-]{1,253}"\]/,
 );
@@ -49,7 +49,7 @@ export const EXACT_VALUE = anyOf(
 export const VALUE_START = anyOf(
   /(?<![A-Za-z])'|\\{0,7}["`{]|map\[|\[\]/,
   /(?<=\bgot |byte of |unmarshal number |(?<!Required|Forbidden) value: |invalid value )(?!into |Input string )/,
-  /(?<=Input string |input line: |literal sources |stringData:\n)/,
+  /(?<=Input string |input line: |literal sources |and name from: |stringData:\n)/,
 );
 
 /** A bare word that is more likely a value than a part of a sentence. */

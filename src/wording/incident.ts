@@ -2,15 +2,16 @@ import { isRelease, isSource } from "../flux/kinds.ts";
 import { isWorkloadFault } from "../incident/cause.ts";
 import type { Incident } from "../incident/incident.ts";
 import { isKustomization, type Ref, refLabel, sameRef } from "../incident/ref.ts";
-import { listed, span } from "../incident/words.ts";
+import { capitalized, listed, span } from "../incident/words.ts";
 import { type Case, caseOf } from "./case.ts";
 import type { Line } from "./content.ts";
+import { titleOf } from "./headline.ts";
 import { policyLinks } from "./links.ts";
 import { nextLines } from "./next.ts";
 import { endingOf, OPEN_NOTES } from "./notes.ts";
 import { reasonLines } from "./reason.ts";
 import type { Place } from "./settings.ts";
-import { sinceLine } from "./since.ts";
+import { changeLine, sinceLine } from "./since.ts";
 import { wordsOf } from "./situations.ts";
 
 export const FLAPPING_EPISODE = 3;
@@ -59,6 +60,14 @@ export function sentenceOf(incident: Incident): string {
     .join(" ");
 }
 
+/** The sentence, less what only repeats the first line. */
+function beyondHeadline(it: Case): string {
+  const title = `${titleOf(it).split(", holding up ")[0]}.`;
+  const repeated = [title, title.replace(it.name, () => it.label)].map(capitalized);
+  const sentence = sentenceOf(it);
+  return sentence.slice(repeated.find((start) => sentence.startsWith(start))?.length ?? 0).trim();
+}
+
 function chainLine({ chain, affected, waitingCount, heldCount, evidence }: Incident): string | undefined {
   if (evidence.cycle && heldCount <= evidence.cycle.length) return undefined;
   const inChain = (member: Ref): boolean => chain.some((ref) => sameRef(ref, member));
@@ -103,8 +112,9 @@ export function factsOf(incident: Incident, { timeZone, place, timesThisWeek = 0
   const runbook = status === "open" ? runbookOf(incident) : undefined;
   const links = policyLinks(incident, place?.links);
   const lines = [
-    sentenceOf(incident),
+    beyondHeadline(it),
     ...reasonLines(incident),
+    changeLine(incident),
     !withoutChain && chainLine(incident),
     sinceLine(incident, timeZone, place),
     ...(status === "open" ? OPEN_NOTES.map((note) => note(it)) : [endingOf(incident)]),

@@ -152,7 +152,6 @@ test.each([
   "timeout waiting for: [can't determine status for Secret/shop/db, Deployment/shop/cart status: 'InProgress']",
   "Secret/shop/db configured\nDeployment/shop/cart configured",
   "timeout waiting for: [Secret/shop/db status: 'NotFound', Deployment/shop/token status: 'InProgress']",
-  "Deployment/shop/cart dry-run failed: .spec.replicas: expected numeric, got &value.valueUnstructured{Value:two}",
   "failed to fetch anonymous token: unexpected status: 403; failed to get secret: not found",
   "- auth.password: Invalid type. Expected: string, given: integer",
   'failed\n\nLast Helm logs:\n\nPatched resource: {"gvk":"/v1, Kind=Secret","name":"db","namespace":"shop"}',

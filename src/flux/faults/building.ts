@@ -78,6 +78,13 @@ export const BUILDING: FaultKind[] = [
   },
   {
     within: ["build-failed"],
+    nuance: "bad-variable",
+    text: /missing closing brace|bad substitution|unable to parse (variable|substitution)/,
+    brief: "{root} [holds|held] text that Flux [takes|took] for a variable, and [cannot|could not] read",
+    hint: ESCAPE,
+  },
+  {
+    within: ["build-failed"],
     nuance: "substitution",
     text: /post build failed|substitution failed/,
     brief: "{root} [fails|failed] to substitute its variables",

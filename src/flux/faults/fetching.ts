@@ -59,7 +59,7 @@ export const FETCHING: FaultKind[] = [
   {
     within: ["chart-not-found"],
     nuance: "bad-reference",
-    text: /improper constraint|invalid version\/constraint|invalid chart name|no chart found at/,
+    text: /improper constraint|invalid version\/constraint|invalid chart name|no chart found at|no such file or directory/,
     brief: "{root} [has|had] a chart name, path or version range that Flux [cannot|could not] use",
   },
   {

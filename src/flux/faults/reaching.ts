@@ -12,7 +12,7 @@ export const REACHING: FaultKind[] = [
     read: () => ({ aftermath: true, blip: true }),
   },
   { cause: "build-failed", reason: /^BuildFailed$/ },
-  { cause: "forbidden", text: /cross-namespace references/ },
+  { cause: "forbidden", text: /cross-namespace references|can't be accessed due to/ },
   {
     cause: "source-unavailable",
     nuance: "push-race",
@@ -72,7 +72,7 @@ export const REACHING: FaultKind[] = [
   {
     cause: "source-auth",
     reason: /^AuthenticationFailed$/,
-    text: /[Aa]uthentication (is )?(required|failed)|authorization failed|(unable|failed) to authenticate|known_hosts|[Uu]nauthorized|UNAUTHORIZED|DENIED|\bdenied: |\b403 Forbidden|(status|code):? 40[13]\b|insufficient_scope|[Aa]ccess ?[Dd]enied|[Pp]ermission denied \(publickey|[Ii]nvalid (username|credentials)|Bad credentials|InvalidAccessKeyId|Access Key Id|SignatureDoesNotMatch|request signature we calculated|(auth|get|authentication) secret|(get|invalid|missing|no|wrong) credential|auth(entication)? options|marked as read only|[Ww]rite access to repository not granted|not allowed to (push|upload) code|Permission to \S{1,300} denied|failed to login|[Cc]ould not read Username/,
+    text: /[Aa]uthentication (is )?(required|failed)|authorization failed|(unable|failed) to authenticate|known_hosts|[Uu]nauthorized|UNAUTHORIZED|DENIED|\bdenied: |\b403 Forbidden|(status|code):? 40[13]\b|insufficient_scope|SAML SSO|[Aa]ccess ?[Dd]enied|[Pp]ermission denied \(publickey|[Ii]nvalid (username|credentials)|Bad credentials|InvalidAccessKeyId|Access Key Id|SignatureDoesNotMatch|request signature we calculated|(auth|get|authentication) secret|(get|invalid|missing|no|wrong) credential|auth(entication)? options|marked as read only|[Ww]rite access to repository not granted|not allowed to (push|upload) code|Permission to \S{1,300} denied|failed to login|[Cc]ould not read Username/,
     unless: /(status|code):? 5\d\d\b|gave HTTP response to HTTPS|x509: certificate/,
     read: readRefusal,
     brief: "{root} is denied access",

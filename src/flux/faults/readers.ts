@@ -66,15 +66,17 @@ export function readTermination({ text }: Said): Partial<Fault> {
 }
 
 /** Kustomize tries each resource as a file and as a folder, and says why the attempt of the wrong sort failed too. */
-const WRONG_ATTEMPT =
-  /(?:read \S{1,600}: is a directory|'[^']{1,600}' must resolve to a file|URL is a git repository)': |': (?:must build at directory|evalsymlink failure)[\s\S]*/g;
+const WRONG_ATTEMPTS = [
+  /(?:read \S{1,600}: is a directory|'[^']{1,600}' must resolve to a file|URL is a git repository)': (?:recursed [a-z ]{1,20} path '[^']{1,600}': )?/,
+  /open \S{1,600}: no such file or directory': (?=failed to run|git cmd|hit \d)/,
+  /': (?:must build at directory|evalsymlink failure)[\s\S]*/,
+];
 
 /** Kustomize wraps one cause in a layer for each folder that leads to it. The last layer holds it. */
 export function readBuild({ text }: Said): Partial<Fault> {
-  const plain = text.slice(-8000);
-  const layer = plain.lastIndexOf("accumulating resources from '");
-  if (layer < 0) return {};
-  const deepest = plain.slice(layer + "accumulating resources from ".length).replace(WRONG_ATTEMPT, "");
+  const layers = text.slice(-8000).split(/(?:accumulating|merging) resources from (?=')/);
+  if (layers.length < 2) return {};
+  const deepest = WRONG_ATTEMPTS.reduce((rest, attempt) => rest.replace(attempt, ""), layers.at(-1) ?? "");
   return { line: `${text.includes("post render") ? "post-rendering" : "kustomize build"} failed on ${deepest}` };
 }
 

@@ -51,7 +51,7 @@ export const APPLYING = [
     apply(
       "Cart/shop/cart dry-run failed: failed to prune fields: failed to convert pruned object at version example.com/v2: no such version",
     ),
-    `${K} meets an object that the API server cannot convert`,
+    `${K} meets a live object that the API server cannot convert`,
     "The manifest may be right",
     DIFF,
   ],
@@ -103,12 +103,17 @@ export const APPLYING = [
     "spec.template",
     DIFF,
   ],
-  [apply("Secret/shop/db validation error: cannot convert int64 to string"), `${K} has an invalid manifest`, "int64", DIFF],
+  [
+    apply("Secret/shop/db validation error: cannot convert int64 to string"),
+    `${K} has a value of another type where a string belongs`,
+    "int64",
+    DIFF,
+  ],
   [
     apply('Ingress/shop/cart dry-run failed: no matches for kind "Ingress" in version "extensions/v1beta1"'),
-    `${K} uses an API version that the cluster does not serve`,
+    `${K} uses a kind or an API version that the cluster does not serve`,
     "v1beta1",
-    "kubectl api-versions",
+    "kubectl api-resources",
   ],
   [
     apply('Ingress/shop/cart dry-run failed: failed calling webhook "guard.example.com": failed to call webhook: EOF'),
@@ -178,5 +183,63 @@ export const APPLYING = [
     "Kustomization shop/db is not ready",
     "path not found",
     "kubectl -n shop describe kustomization.kustomize.toolkit.fluxcd.io db",
+  ],
+  [
+    apply("Cart/shop/cart dry-run failed: failed to create typed patch object: .sops: field not declared in schema"),
+    `${K} applies an object that is still encrypted`,
+    "spec.decryption",
+    field("decryption"),
+  ],
+  [
+    apply("Cart/shop/cart dry-run failed: .spec.size: field not declared in schema"),
+    `${K} meets a live object that the API server cannot convert`,
+    "managedFields",
+    DIFF,
+  ],
+  [
+    apply('Cart/shop/cart dry-run failed (Conflict): carts "cart": the object has been modified; please apply your changes'),
+    `${K} is in conflict with a live object that has changed`,
+    "resourceVersion",
+    DIFF,
+  ],
+  [
+    apply("Cart/shop/cart dry-run failed (InternalError): Internal error occurred: out of workers"),
+    `${K} cannot apply Cart shop/cart`,
+    "out of workers",
+    DIFF,
+  ],
+  [
+    apply("Cart/shop/cart dry-run failed: client rate limiter Wait returned an error: context deadline exceeded"),
+    `${K} timed out`,
+    "rate limiter",
+    "kubectl -n shop events --types=Warning",
+  ],
+  [
+    apply('Cart/shop/cart dry-run failed: no matches for kind "Cart" in version "example.com/v1beta1"'),
+    "no CRD serves Cart v1beta1",
+    "does not have v1beta1",
+    "kubectl api-resources --api-group=example.com",
+  ],
+  [
+    apply(
+      'Cart/shop/cart dry-run failed: failed calling webhook "v.example.com": Post "https://guard.policy.svc:443/v": service "guard" not found',
+    ),
+    "the webhook behind Service policy/guard cannot be called",
+    "left the webhook behind",
+    WEBHOOKS,
+  ],
+  [
+    error("Kustomization", "PruneFailed")("delete failed, errors: Cart/shop/old query failed: no room"),
+    `${K} cannot delete what was removed from its source`,
+    "no room",
+    EVENTS,
+  ],
+  [
+    check(
+      `timeout waiting for: [${["ConfigMap/shop/a", "Deployment/shop/b", "Deployment/shop/c"].map((ref) => `${ref} status: 'Unknown': client rate limiter Wait returned an error`).join(", ")}]`,
+    ),
+    `${K} timed out`,
+    "does not say which object",
+    "kubectl -n shop events --types=Warning",
   ],
 ];

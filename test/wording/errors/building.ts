@@ -9,10 +9,10 @@ export const BUILDING = [
   ],
   [
     build(
-      `kustomize build failed: ${"accumulating resources: accumulation err='read /tmp/k-1/a: is a directory': ".repeat(9)}may not add resource with an already registered id: Role.v1/cart.shop`,
+      `kustomize build failed: ${"accumulating resources: accumulation err='accumulating resources from 'a': read /tmp/k-1/a: is a directory': ".repeat(9)}may not add resource with an already registered id: Role.v1/cart.shop`,
     ),
     `${K} includes one object twice`,
-    "failed: may not add resource with an already registered id: Role.v1/cart.shop",
+    "failed on 'a': may not add resource with an already registered id: Role.v1/cart.shop",
     BUILD,
   ],
   [
@@ -25,7 +25,7 @@ export const BUILDING = [
   ],
   [
     build(`post build failed for 'cart': envsubst error: variable not set (strict mode): "REGION"`),
-    `${K} fails to substitute its variables`,
+    `${K} uses a variable that is not set`,
     "REGION",
     `${BUILD} --strict-substitute`,
   ],
@@ -42,5 +42,33 @@ export const BUILDING = [
     `${K} cannot decrypt its secrets`,
     "for 'db': age: no identity matched any of the recipients\n",
     field("decryption"),
+  ],
+  [
+    build(
+      `post build failed for 'ConfigMap.v1.[noGrp]/run': envsubst error: variable substitution failed: missing closing brace`,
+    ),
+    `${K} holds text that Flux takes for a variable, and cannot read`,
+    "[noGrp]/run': envsubst error: variable substitution failed: missing closing brace",
+    BUILD,
+  ],
+  [
+    build(
+      "kustomize build failed: accumulating resources: accumulation err='accumulating resources from 'git.example.com/base': open /tmp/k-1/git.example.com/base: no such file or directory': failed to run 'git fetch': no route to host",
+    ),
+    `${K} cannot be built`,
+    "failed on 'git.example.com/base': failed to run 'git fetch': no route",
+    BUILD,
+  ],
+  [
+    build("failed to decode Kubernetes YAML from /tmp/k-1/values.yaml: missing Resource metadata"),
+    `${K} includes a YAML file that is no manifest`,
+    ".sourceignore",
+    BUILD,
+  ],
+  [
+    build("error decrypting env sources: lstat /tmp/k-1/base: no such file or directory"),
+    `${K} cannot read the files that it builds from`,
+    "lstat base",
+    BUILD,
   ],
 ];

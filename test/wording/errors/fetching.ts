@@ -1,4 +1,4 @@
-import { chart, clone, describe, error, GIT, git, INDEX, index, OCI, oci, PUSH, push } from "./parts.ts";
+import { CHART, chart, clone, describe, error, GIT, git, INDEX, index, OCI, oci, PUSH, push } from "./parts.ts";
 
 export const FETCHING = [
   [clone("repository not found"), "GitRepository shop/cart names a repository that is not found", "private", GIT],
@@ -140,9 +140,9 @@ export const FETCHING = [
   ],
   [
     chart("chart pull error: could not fetch content descriptor sha256:abc from remote: not found"),
-    "HelmChart shop/cart finds its chart incomplete in the registry",
+    "HelmChart shop/cart finds its chart listed, but cannot download it",
     "lacks the content",
-    describe("helmchart", "source"),
+    CHART,
   ],
   [
     chart('failed to get source: HelmRepository.source.toolkit.fluxcd.io "charts" not found'),
@@ -182,5 +182,60 @@ export const FETCHING = [
     "git.example.com cannot be reached",
     "cannot run ImageUpdateAutomation",
     PUSH,
+  ],
+  [
+    chart('chart pull error: GET "https://oci.example.com/v2/cart/manifests/1.0.0": basic credential not found'),
+    "HelmChart shop/cart has no usable credential",
+    "basic credential",
+    CHART,
+  ],
+  [
+    chart("chart pull error: failed to get 'oci://oci.example.com/crat:1.0.0': response status code 403: denied"),
+    "HelmChart shop/cart is denied access",
+    "mistyped",
+    CHART,
+  ],
+  [
+    chart('chart pull error: Get "oci://oci.example.com/cart:1.0.0": unsupported protocol scheme "oci"'),
+    "the chart of HelmChart shop/cart is in an OCI registry",
+    "OCIRepository",
+    CHART,
+  ],
+  [
+    error("HelmChart", "ValuesFilesError")("failed to merge chart values: open prod.yaml: no such file or directory"),
+    "HelmChart shop/cart cannot be packaged with its dependencies and values files",
+    "prod.yaml",
+    CHART,
+  ],
+  [
+    clone(`couldn't find remote ref "refs/heads/fix-unauthorized"`),
+    "GitRepository shop/cart asks for a branch, tag or version that does not exist",
+    "fix-unauthorized",
+    GIT,
+  ],
+  [
+    oci("GET https://oci.example.com/v2/cart/manifests/503: MANIFEST_UNKNOWN: manifest unknown; map[Tag:503]"),
+    "OCIRepository shop/cart asks for a branch, tag or version that does not exist",
+    "503",
+    OCI,
+  ],
+  [
+    oci("HEAD https://oci.example.com/v2/cart/manifests/1.0.0: unexpected status code 404 Not Found"),
+    "OCIRepository shop/cart asks for an artifact that its registry does not have",
+    "404",
+    OCI,
+  ],
+  [
+    oci('Get "https://oci.example.com/v2/": http: server gave HTTP response to HTTPS client'),
+    "OCIRepository shop/cart cannot be fetched",
+    "spec.insecure",
+    OCI,
+  ],
+  [clone("context deadline exceeded"), "git.example.com does not answer in time", "spec.timeout", GIT],
+  [
+    clone("proxyconnect tcp: dial tcp 10.0.0.9:3128: connect: connection refused"),
+    "the proxy for git.example.com cannot be reached",
+    "3128",
+    GIT,
   ],
 ];

@@ -23,6 +23,7 @@ export const field = (name) => `kubectl -n shop get kustomization.kustomize.tool
 export const RELEASE = describe("helmrelease", "helm");
 export const GIT = describe("gitrepository", "source");
 export const OCI = describe("ocirepository", "source");
+export const CHART = describe("helmchart", "source");
 export const INDEX = describe("helmrepository", "source");
 export const PUSH = describe("imageupdateautomation", "image");
 export const EVENTS = "flux -n shop events --for Kustomization/cart";

@@ -4,7 +4,7 @@ export const RELEASING = [
   [
     upgrade('execution error at (cart/templates/db.yaml:4:8): "tls" is invalid'),
     `${H} has a chart that does not render`,
-    "tls",
+    "*** is invalid",
     RELEASE,
   ],
   [
@@ -38,9 +38,9 @@ export const RELEASING = [
   ],
   [
     upgrade(
-      "error while running post render on files: accumulating resources: accumulation err='from 'out.yaml': may not add resource with an already registered id: Role.v1/cart.shop': must build at directory",
+      "error while running post render on files: accumulating resources: accumulation err='merging resources from 'out.yaml': may not add resource with an already registered id: Role.v1/cart.shop': must build at directory",
     ),
-    `${H} has a chart that does not render`,
+    `${H} fails in post-rendering`,
     "already registered id: Role.v1/cart.shop\n",
     RELEASE,
   ],
@@ -125,5 +125,68 @@ export const RELEASING = [
     "Job shop/seed has failed",
     "failed on it.",
     "kubectl -n shop logs job/seed --all-containers",
+  ],
+  [
+    upgrade(
+      'unable to build kubernetes objects from current release manifest: no matches for kind "Cart" in version "example.com/v1beta1"\nensure CRDs are installed first',
+    ),
+    `the stored release of ${H} uses an API that is gone`,
+    "mapkubeapis",
+    "kubectl api-versions",
+  ],
+  [
+    error(
+      "HelmRelease",
+      "UpgradeFailed",
+    )(
+      'Helm upgrade failed for release shop/cart with chart cart@2.0.0+0a1b2c3d4e5f: Service "cart" is invalid: metadata.labels: Invalid value: "cart-2.0.0+0a1b2c3d4e5f": a valid label must be short',
+    ),
+    `${H} puts its chart's version, with a +, into a label`,
+    "build metadata",
+    RELEASE,
+  ],
+  [
+    error(
+      "HelmRelease",
+      "UpgradeFailed",
+    )("Helm upgrade failed for release store/store-cart with chart cart@2.0.0: context deadline exceeded"),
+    `${H} timed out`,
+    "ran out of time",
+    "kubectl -n store events --types=Warning",
+  ],
+  [
+    error(
+      "HelmRelease",
+      "RollbackFailed",
+    )("Helm rollback to previous release shop/cart.v1 with chart cart@1.0.0 failed: no room"),
+    `${H} fails in Helm`,
+    `Helm's rollback of ${H} failed`,
+    RELEASE,
+  ],
+  [
+    upgrade('cannot patch "cart" with kind Job: Job.batch "cart" is invalid: spec.template: Required value'),
+    `${H} has an invalid manifest`,
+    "Required value",
+    RELEASE,
+  ],
+  [
+    upgrade(
+      'values don\'t meet the specifications of the schema(s) in the following chart(s):\ncart:\nfailing loading "https://example.com/s.json": invalid file url',
+    ),
+    `Helm cannot load the schema of the chart of ${H}`,
+    "s.json",
+    RELEASE,
+  ],
+  [
+    upgrade("invalid operation: cannot use force conflicts and force replace together"),
+    `Helm cannot upgrade ${H}`,
+    "serverSideApply",
+    RELEASE,
+  ],
+  [
+    error("HelmRelease", "ArtifactFailed")("Could not load chart: Chart.yaml file is missing"),
+    `${H} cannot use the artifact of its source`,
+    "Chart.yaml",
+    RELEASE,
   ],
 ];
