@@ -9,11 +9,13 @@ import type { Cure, Facts } from "./facts.ts";
 import type { Findings } from "./findings.ts";
 import { narrowHealthChecks, wideGates } from "./health-checks.ts";
 import { tightLiveness } from "./liveness.ts";
+import { raiseMemoryLimit } from "./memory-limit.ts";
 import type { Specs } from "./specs.ts";
 import { addStartupProbe } from "./startup-probe.ts";
 import { forgottenSuspensions } from "./suspensions.ts";
 import { raiseTimeout, shortTimeouts } from "./timeouts.ts";
 import { unusedExpressions } from "./unused-expressions.ts";
+import { fewWorkers } from "./workers.ts";
 
 const MAX_PATCH_LENGTH = 30_000;
 
@@ -26,6 +28,7 @@ interface Row {
 /** One row for each hazard. A message shows only the first advice that applies, so the cure of the cause itself comes first. */
 export const ROWS: Row[] = [
   { advice: { id: "add-startup-probe", inIncident: addStartupProbe }, hazard: { id: "tight-liveness", inSpecs: tightLiveness } },
+  { advice: { id: "raise-memory-limit", inIncident: raiseMemoryLimit } },
   { advice: { id: "fix-cel-syntax", inIncident: fixCelSyntax }, hazard: { id: "bad-health-expression", inSpecs: syntaxErrors } },
   {
     advice: { id: "fix-cel-evaluation", inIncident: fixCelEvaluation },
@@ -42,6 +45,7 @@ export const ROWS: Row[] = [
   { hazard: { id: "missing-dependency", inSpecs: missingDependencies } },
   { hazard: { id: "dependency-cycle", inSpecs: dependencyCycles } },
   { hazard: { id: "forgotten-suspension", inSpecs: forgottenSuspensions } },
+  { hazard: { id: "few-workers", inSpecs: fewWorkers } },
 ];
 
 /** A patch that is too long to store is left out. */

@@ -1,7 +1,7 @@
 import type { Fault } from "../flux/fault.ts";
 import { fluxKindOf, isRelease } from "../flux/kinds.ts";
-import type { PodHealth } from "../flux/pods.ts";
 import type { Gate } from "../flux/sightings.ts";
+import type { RootHealth } from "../flux/workloads.ts";
 import { toYaml } from "../flux/yaml.ts";
 import type { Cause } from "../incident/cause.ts";
 import type { Advice } from "../incident/incident.ts";
@@ -30,7 +30,7 @@ export interface Facts {
   /** Kustomizations that wait for a dependency. */
   waiting: number;
   /** The worst that snapshots have shown of the root's pods. */
-  pods?: PodHealth;
+  pods?: RootHealth;
   /** Set when a changed workload timed out, and then passed with nothing else changed. */
   latePass?: { tookMs: number; timeoutMs: number };
 }

@@ -1,11 +1,10 @@
 import { isRelease } from "../flux/kinds.ts";
 import type { LivenessKill } from "../flux/pods.ts";
-import { toYaml } from "../flux/yaml.ts";
-import type { Advice } from "../incident/incident.ts";
 import type { Ref } from "../incident/ref.ts";
 import { SECOND_MS } from "../incident/time.ts";
 import { span } from "../incident/words.ts";
-import { type Cure, type Facts, patchFor, prose, type Subject } from "./facts.ts";
+import { type Cure, type Facts, prose, type Subject } from "./facts.ts";
+import { placed, podPatch } from "./workload-patch.ts";
 
 const PERIOD_SECONDS = 5;
 const BUDGET_FACTOR = 3.75;
@@ -28,8 +27,7 @@ function workloadPatch(root: Ref, { container, index, probe }: LivenessKill, bud
   const { httpGet, tcpSocket, grpc, timeoutSeconds = 1 } = probe;
   if (httpGet ?? tcpSocket ?? grpc) {
     const containers = [{ name: container, startupProbe: { httpGet, tcpSocket, grpc, timeoutSeconds, ...timing } }];
-    const metadata = { name: root.name, namespace: root.namespace };
-    return { apiVersion: "apps/v1", kind: root.kind, metadata, spec: { template: { spec: { containers } } } };
+    return podPatch(root, { containers });
   }
   const path = `/spec/template/spec/containers/${index}`;
   const settings = Object.entries({ initialDelaySeconds: 0, ...timing });
@@ -37,12 +35,6 @@ function workloadPatch(root: Ref, { container, index, probe }: LivenessKill, bud
     { op: "copy", from: `${path}/livenessProbe`, path: `${path}/startupProbe` },
     ...settings.map(([field, value]) => ({ op: "add", path: `${path}/startupProbe/${field}`, value })),
   ];
-}
-
-function placed(reporter: Subject, root: Ref, change: object, timeout: string | undefined): Pick<Advice, "target" | "patch"> {
-  const patches = [{ target: { kind: root.kind, name: root.name }, patch: toYaml(change) }];
-  if (isRelease(reporter.ref)) return patchFor(reporter, { timeout, postRenderers: [{ kustomize: { patches } }] });
-  return Array.isArray(change) ? patchFor(reporter, { timeout, patches }) : { target: root, patch: toYaml(change) };
 }
 
 /** The kinds whose pods come from a template that a patch can change. */

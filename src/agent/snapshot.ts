@@ -10,15 +10,18 @@ import {
   snapshotBody,
   snapshotOf,
 } from "../flux/snapshot.ts";
-import { MAX_UNCOVERED, type Unread } from "../flux/snapshot-envelope.ts";
+import { MAX_UNCOVERED, MAX_UNREAD, type Unread } from "../flux/snapshot-envelope.ts";
 import { Problem } from "../incident/problem.ts";
 import { iso } from "../incident/time.ts";
+import { readCustom } from "./custom-resources.ts";
 import { Forbidden, type Listing, pagesOf, type Reader } from "./kubernetes.ts";
+import { Excerpts, type LogScope } from "./logs/excerpts.ts";
+import { Reads } from "./reads.ts";
 import { request } from "./request.ts";
 
 const LISTINGS: Record<string, Listing> = {
   Pod: { fieldSelector: "status.phase!=Succeeded" },
-  Event: { fieldSelector: "type=Warning,involvedObject.kind=Pod" },
+  Event: { fieldSelector: "type=Warning" },
   CustomResourceDefinition: { brief: true },
 };
 
@@ -28,8 +31,7 @@ function isRequired({ group, part }: SnapshotKind): boolean {
 }
 
 export interface SnapshotOptions {
-  /** The namespaces whose logs may be read, or `true` for all. */
-  logs?: boolean | string[];
+  logs?: LogScope;
   /** The namespaces that no Alert covers, and why not. */
   uncovered?: string[];
   uncoveredBecause?: string;
@@ -64,20 +66,32 @@ export async function readCluster(read: Reader, outcome: string, options: Snapsh
   const observedAt = iso(Date.now());
   const parts = emptyParts();
   const unread: Unread[] = [];
+  const excerpts = new Excerpts(options.logs ?? false);
   for (const listed of SNAPSHOT_KINDS) {
     try {
-      for await (const item of itemsOf(read, listed)) addItem(parts, item, `A ${item.kind} cannot be read`);
+      for await (const item of itemsOf(read, listed)) {
+        addItem(parts, item, `A ${item.kind} cannot be read`);
+        excerpts.note(item);
+      }
     } catch (error) {
       if (!(error instanceof Forbidden) || isRequired(listed))
         throw new Problem(`Cannot list ${listed.resource}, so ${outcome}: ${(error as Error).message}`);
-      console.error(`Warning: ${listed.resource} are left out, since the role does not allow listing them.`);
       unread.push({ verb: "list", group: listed.group, resource: listed.resource, kind: listed.kind });
     }
   }
+  const reads = new Reads(read);
+  const snapshot = snapshotOf(observedAt, parts);
+  const [custom] = await Promise.all([readCustom(reads, parts.flux), excerpts.addTo(snapshot, reads)]);
+  unread.push(...reads.unread);
+  for (const { verb, resource, namespace } of unread)
+    console.error(
+      `Warning: ${resource}${namespace ? ` in ${namespace}` : ""} are left out, since the role does not allow \`${verb}\` on them.`,
+    );
   return {
-    ...snapshotOf(observedAt, parts),
+    ...snapshot,
+    custom,
     agentVersion: version,
-    unread,
+    unread: unread.slice(0, MAX_UNREAD),
     uncovered: options.uncovered?.slice(0, MAX_UNCOVERED),
     uncoveredBecause: options.uncoveredBecause?.slice(0, 300),
   };

@@ -1,7 +1,7 @@
 import { type Ref, toRef } from "../incident/ref.ts";
 import { fluxKindOf, workloadOf } from "./kinds.ts";
 import type { FluxItem } from "./snapshot-items.ts";
-import type { PodItem } from "./snapshot-workloads.ts";
+import type { PodItem } from "./snapshot-pods.ts";
 
 type Item = Pick<FluxItem, "kind"> & { metadata: Pick<FluxItem["metadata"], "name" | "namespace" | "labels"> };
 

@@ -35,6 +35,7 @@ export interface Gate {
   expressions?: Spec["healthCheckExprs"];
   dependsOn?: Spec["dependsOn"];
   timeoutMs?: number;
+  path?: string;
 }
 
 export type SightedState =
@@ -133,6 +134,7 @@ function gateOf(item: FluxItem, checks: Check[]): Gate {
     expressions,
     dependsOn,
     timeoutMs: timeoutMsOf(item),
+    path: item.spec?.path,
   };
 }
 
@@ -175,7 +177,9 @@ export function readSnapshot(snapshot: Snapshot): SnapshotReading {
     // The inventory is written after the check in some versions, so what the object owns counts too.
     const owned = state.type !== "ready" && (isRelease(ref) || item.spec?.wait) ? (unreadyByOwner.get(refKey(ref)) ?? []) : [];
     const awaits = new Map(
-      [...checks.filter(isUnready), ...owned.map((workload) => workload.ref)].map((found) => [refKey(found), toRef(found)]),
+      [...checks.filter((check) => !item.spec?.kubeConfig && isUnready(check)), ...owned.map((workload) => workload.ref)].map(
+        (found) => [refKey(found), toRef(found)],
+      ),
     );
     awaits.delete(refKey(ref));
     return {

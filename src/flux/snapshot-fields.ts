@@ -16,7 +16,11 @@ export const listOf = <T extends z.ZodType>(item: T) => z.array(item).nullish();
 
 function keysMatching(pattern: RegExp) {
   const keep = (all: Record<string, unknown>): Record<string, string> =>
-    Object.fromEntries(Object.entries(all).flatMap(([key, value]) => (pattern.test(key) ? [[key, redact(String(value))]] : [])));
+    Object.fromEntries(
+      Object.entries(all).flatMap(([key, value]) =>
+        pattern.test(key) && !(value instanceof Object) ? [[key, redact(String(value))]] : [],
+      ),
+    );
   return z.record(z.string(), z.unknown()).transform(keep).nullish();
 }
 

@@ -1,8 +1,7 @@
-// What a snapshot keeps of workloads, their pods and the pods' warnings.
+// What a snapshot keeps of workloads and claims.
 import * as z from "zod";
-import { clippedInside } from "../incident/words.ts";
 import { concurrentArgument, controllerNameOf } from "./controllers.ts";
-import { base, conditions, count, extra, listOf, name, reference, text, time } from "./snapshot-fields.ts";
+import { base, conditions, count, extra, listOf, name } from "./snapshot-fields.ts";
 
 export const MAX_STARTUPS = 10;
 
@@ -32,15 +31,17 @@ const probeSchema = z
   );
 
 const quantity = z.union([z.number(), name]).optional();
+const amounts = z.object({ cpu: quantity, memory: quantity }).optional();
 const containerSchema = z.object({
   name,
   image: extra(z.string().max(1000)),
   livenessProbe: probeSchema.optional(),
   startupProbe: probeSchema.optional(),
-  readinessProbe: z.object({ initialDelaySeconds: count, periodSeconds: count }).optional(),
-  resources: z.object({ limits: z.object({ cpu: quantity, memory: quantity }).optional() }).optional(),
+  readinessProbe: probeSchema.optional(),
+  restartPolicy: name.optional(),
+  resources: z.object({ limits: amounts, requests: amounts }).optional(),
 });
-const containers = listOf(containerSchema);
+export const containers = listOf(containerSchema);
 
 const templateSchema = z.object({
   containers: listOf(containerSchema.extend({ args: extra(z.array(z.string())) })),
@@ -53,7 +54,15 @@ const wholeWorkloadSchema = z.object({
     .array(z.object({ container: name, seconds: z.number() }))
     .max(MAX_STARTUPS)
     .optional(),
-  spec: z.object({ replicas: count, template: z.object({ spec: templateSchema.optional() }).optional() }).optional(),
+  spec: z
+    .object({
+      replicas: count,
+      paused: extra(z.boolean()),
+      suspend: extra(z.boolean()),
+      storageClassName: extra(name),
+      template: z.object({ spec: templateSchema.optional() }).optional(),
+    })
+    .optional(),
   status: z
     .object({
       observedGeneration: count,
@@ -78,43 +87,6 @@ export const workloadSchema = wholeWorkloadSchema.transform((item) => {
   return item;
 });
 
-// A terminated container's message is its own output, so it stays in the cluster.
-const containerState = z.object({
-  running: z.object({ startedAt: time }).optional(),
-  waiting: z.object({ reason: name.optional(), message: text.optional() }).optional(),
-  terminated: z.object({ reason: name.optional(), exitCode: count, startedAt: time, finishedAt: time }).optional(),
-});
-const containerStatusSchema = z.object({
-  name,
-  ready: z.boolean().optional(),
-  restartCount: count,
-  state: containerState.optional(),
-  lastState: containerState.optional(),
-});
-const containerStatuses = listOf(containerStatusSchema);
-
-export const podSchema = z.object({
-  ...base,
-  spec: z.object({ containers, terminationGracePeriodSeconds: count }).optional(),
-  status: z
-    .object({ phase: name.optional(), conditions, containerStatuses, initContainerStatuses: containerStatuses })
-    .optional(),
-});
-
-export const warningSchema = z.object({
-  ...base,
-  type: name.optional(),
-  reason: name.optional(),
-  // What follows "probe failed" is the probe's own output.
-  message: text
-    .transform((message) => /^\w+ probe (failed|errored)/.exec(message)?.[0] ?? clippedInside(message, 500))
-    .optional(),
-  involvedObject: reference,
-});
-
 export type WorkloadItem = z.output<typeof workloadSchema>;
-export type PodItem = z.output<typeof podSchema>;
-export type WarningItem = z.output<typeof warningSchema>;
 export type Container = z.output<typeof containerSchema>;
-export type ContainerStatus = z.output<typeof containerStatusSchema>;
 export type Probe = z.output<typeof probeSchema>;

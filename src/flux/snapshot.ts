@@ -1,11 +1,14 @@
 import * as z from "zod";
 import { checked } from "../incident/problem.ts";
+import { refKey, toRef } from "../incident/ref.ts";
+import { customSchema, isCustom, keepAwaited } from "./custom-resources.ts";
 import { FLUX_KINDS } from "./flux-kinds.ts";
-import { isNamesake } from "./items.ts";
+import { controllerOf, isNamesake, itemRef } from "./items.ts";
 import { type Envelope, envelopeSchema } from "./snapshot-envelope.ts";
 import { conditionOf } from "./snapshot-fields.ts";
 import { crdSchema, fluxSchema } from "./snapshot-items.ts";
-import { podSchema, warningSchema, workloadSchema } from "./snapshot-workloads.ts";
+import { podSchema, warningSchema } from "./snapshot-pods.ts";
+import { workloadSchema } from "./snapshot-workloads.ts";
 import { withStartups } from "./startups.ts";
 
 export { groupOf } from "./items.ts";
@@ -15,7 +18,14 @@ export type { FluxItem } from "./snapshot-items.ts";
 export const MAX_SNAPSHOT_BYTES = 16 * 1024 * 1024;
 export const MAX_SNAPSHOT_ITEMS = 50_000;
 
-const SCHEMAS = { flux: fluxSchema, workloads: workloadSchema, pods: podSchema, warnings: warningSchema, crds: crdSchema };
+const SCHEMAS = {
+  flux: fluxSchema,
+  workloads: workloadSchema,
+  pods: podSchema,
+  warnings: warningSchema,
+  crds: crdSchema,
+  custom: customSchema,
+};
 
 type Part = keyof typeof SCHEMAS;
 
@@ -55,23 +65,32 @@ export function partOf({ kind, apiVersion }: { kind: string; apiVersion?: unknow
 }
 
 export function emptyParts(): Parts {
-  return { flux: [], workloads: [], pods: [], warnings: [], crds: [] };
+  return { flux: [], workloads: [], pods: [], warnings: [], crds: [], custom: [] };
 }
 
 /** Checks an object, and adds what Holdup reads of it to its part. An error starts with `what`. */
-export function addItem(parts: Parts, item: { kind: string }, what: string): void {
+export function addItem(parts: Parts, item: { kind: string; apiVersion?: unknown }, what: string): void {
   const part = partOf(item);
   if (part) (parts[part] as unknown[]).push(checked(SCHEMAS[part], item, what));
+  // Another project's status can have any shape, and one that cannot be read costs only its own reason.
+  else if (isCustom({ kind: item.kind, apiVersion: String(item.apiVersion ?? "") }))
+    parts.custom.push(...[customSchema.safeParse(item).data ?? []].flat());
 }
 
-/** Of a pod that is ready, only the time that it took to start is kept, on its workload. */
+/** Of a pod that is ready, only the time that it took to start is kept, on its workload. A Job's pod is ready while it runs. */
 export function snapshotOf(observedAt: string, parts: Parts): Snapshot {
-  const pods = parts.pods.filter((pod) => pod.status?.phase !== "Succeeded" && conditionOf(pod, "Ready")?.status !== "True");
-  const unready = new Set(pods.map(({ metadata }) => `Pod/${metadata.namespace}/${metadata.name}`));
-  const warnings = parts.warnings.filter(
-    ({ type, involvedObject: { kind, namespace, name } }) => type === "Warning" && unready.has(`${kind}/${namespace}/${name}`),
+  const pods = parts.pods.filter(
+    (pod) =>
+      pod.status?.phase !== "Succeeded" && (conditionOf(pod, "Ready")?.status !== "True" || controllerOf(pod).kind === "Job"),
   );
-  return { ...parts, observedAt, workloads: withStartups(parts.workloads, parts.pods), pods, warnings };
+  const uids = new Map([...pods, ...parts.workloads].map((item) => [refKey(itemRef(item)), item.metadata.uid]));
+  const warnings = parts.warnings.filter(({ type, message, involvedObject: { kind = "", uid, ...about } }) => {
+    const key = refKey(toRef({ kind, ...about }));
+    // A StatefulSet's new pod has the name of the old one.
+    return type === "Warning" && message !== undefined && uids.has(key) && (uids.get(key) ?? uid) === (uid ?? uids.get(key));
+  });
+  const workloads = withStartups(parts.workloads, parts.pods);
+  return { ...parts, observedAt, workloads, pods, warnings, custom: keepAwaited(parts.custom, parts.flux) };
 }
 
 /** Checks a snapshot, whole or already projected, and keeps only what Holdup reads. */
@@ -83,6 +102,14 @@ export function projectSnapshot(value: unknown): Snapshot {
 }
 
 /** The snapshot as it is sent and recorded. */
-export function snapshotBody({ flux, workloads, pods, warnings, crds, ...envelope }: Snapshot): Envelope & { items: object[] } {
-  return { ...envelope, items: [...flux, ...workloads, ...pods, ...warnings, ...crds] };
+export function snapshotBody({
+  flux,
+  workloads,
+  pods,
+  warnings,
+  crds,
+  custom,
+  ...envelope
+}: Snapshot): Envelope & { items: object[] } {
+  return { ...envelope, items: [...flux, ...workloads, ...pods, ...warnings, ...crds, ...custom] };
 }

@@ -2,7 +2,8 @@ import { refKey } from "../incident/ref.ts";
 import { SECOND_MS } from "../incident/time.ts";
 import { controllerOf, itemRef } from "./items.ts";
 import { conditionOf } from "./snapshot-fields.ts";
-import { MAX_STARTUPS, type PodItem, type WorkloadItem } from "./snapshot-workloads.ts";
+import type { PodItem } from "./snapshot-pods.ts";
+import { MAX_STARTUPS, type WorkloadItem } from "./snapshot-workloads.ts";
 
 /** A pod that became ready later than this had lost its readiness in between. */
 const MAX_STARTUP_SECONDS = 3600;

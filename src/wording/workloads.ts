@@ -1,8 +1,8 @@
 import { isFluxObject } from "../flux/kinds.ts";
 import { refLabel, sameRef } from "../incident/ref.ts";
-import { listed } from "../incident/words.ts";
+import { counted, listed } from "../incident/words.ts";
 import type { Case, Words } from "./case.ts";
-import { type Command, describe, kubectl, type Target, warnings } from "./commands.ts";
+import { type Command, describe, kubectl, type Target } from "./commands.ts";
 
 export function rootOf({ root, evidence }: Case): Target {
   return { ...root, group: evidence.rootGroup };
@@ -12,9 +12,14 @@ export function blockersOf({ blockers, evidence }: Case): string {
   return listed(blockers.map(refLabel), 4, evidence.blockerCount ?? blockers.length);
 }
 
-/** Why the root is not ready, in brackets. Beside other blockers it says whose state that is. */
-export function whyOf({ root, blockers }: Case, why: string | undefined): string {
-  return why ? ` (${blockers.length > 1 ? `${root.name}: ` : ""}${why})` : "";
+/** Whether anybody is hurt: a rollout that is stuck often leaves the old pods running. */
+function servingOf({ root, blockers, evidence: { serving } }: Case): string {
+  if (!serving) return "";
+  const { ready, wanted, old } = serving;
+  const some = `${ready} of ${counted(wanted, "pod")} still ${ready === 1 ? "serves" : "serve"}`;
+  const all = old && (ready === 1 ? "its old pod still serves" : "its old pods still serve");
+  const words = ready >= wanted ? all : ready === 0 ? "none of its pods serves" : `${some}${old ? " the old version" : ""}`;
+  return words ? ` (${blockers.length > 1 ? `${root.name}: ` : ""}${words})` : "";
 }
 
 /** A check says that this Flux object is not ready. What is in doubt is only whether something deeper is the root. */
@@ -26,7 +31,7 @@ function sentence(incident: Case, one: string, many: string): string {
   const { root, label, blockers, confidence, evidence, say } = incident;
   const labels = blockersOf(incident);
   const several = blockers.length > 1;
-  if (confidence === "certain" || evidence.why) return `${labels} ${several ? many : one}${whyOf(incident, evidence.why)}`;
+  if (confidence === "certain" || evidence.why) return `${labels} ${several ? many : one}${servingOf(incident)}`;
   if (!blockers.some((blocker) => sameRef(blocker, root)))
     return say`${label} changed ${labels}, and ${several ? "one of them" : "that"} [is|was] probably not ready`;
   const subject = several ? `One of ${labels}` : labels;
@@ -35,15 +40,13 @@ function sentence(incident: Case, one: string, many: string): string {
   return evidence.quote ? `${subject} ${one}` : say`${subject} ${one} and [has not said|did not say] why`;
 }
 
-/** The log where a container has run and ended, and otherwise the events that say why it has not. */
+/** The log where a container has run, and otherwise the events that say why it has not. */
 function investigate(incident: Case): Command {
   const { root, evidence } = incident;
-  const { pod, why = "" } = evidence;
-  const container = pod?.container ? ["-c", pod.container] : ["--all-containers"];
-  if (pod?.crashed) return kubectl(root, "logs", pod.name, ...container, "--previous");
-  if (!pod && /Unschedulable|Failed(Mount|Create)/.test(why)) return warnings(root);
-  const ran = !pod || /exit code|OOMKilled/.test(why);
-  if (ran && (root.kind === "Job" || root.kind === "Pod"))
+  const { pod, why } = evidence;
+  if (pod?.container && (pod.ran || pod.crashed))
+    return kubectl(root, "logs", pod.name, "-c", pod.container, ...(pod.crashed ? ["--previous"] : []));
+  if (!pod && !why && (root.kind === "Job" || root.kind === "Pod"))
     return kubectl(root, "logs", `${root.kind.toLowerCase()}/${root.name}`, "--all-containers");
   return describe(pod ? { ...root, kind: "Pod", name: pod.name } : rootOf(incident));
 }

@@ -31,7 +31,7 @@ const rollout = (status, spec = { wait: true }) =>
 test("a pod that is sick in two snapshots opens the incident, with why and the exact chain", () => {
   const { incidents, posts } = play(each(1, 2, rollout(CRASHING)));
   expect(Date.parse(posts[0].at)).toBe(at("2:30"));
-  expect(posts[0].text).toContain("(0 of 1 pods ready, CrashLoopBackOff, exit code 1)");
+  expect(posts[0].text).toContain("Why: container web crashes with exit code 1");
   expect(incidents[0].affected.map(({ name, link }) => `${name} ${link}`)).toEqual(["gate stated", "x stated", "y stated"]);
 });
 

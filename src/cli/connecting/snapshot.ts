@@ -10,10 +10,11 @@ import { keyFor } from "./keys.ts";
 
 async function snapshot(
   name: string | undefined,
-  options: Access & { url: string; data: string; print?: boolean },
+  options: Access & { url: string; data: string; print?: boolean; logs?: true | string[] },
 ): Promise<void> {
+  const logs = Array.isArray(options.logs) ? options.logs.flatMap((names) => names.split(",")) : options.logs;
   if (options.print) {
-    sayJson(snapshotBody(await readCluster(kubernetesReader(options), "nothing is printed")));
+    sayJson(snapshotBody(await readCluster(kubernetesReader(options), "nothing is printed", { logs })));
     return;
   }
   const cluster = checked(
@@ -22,11 +23,12 @@ async function snapshot(
     "The cluster's name, as an argument or in HOLDUP_CLUSTER",
   );
   const key = keyFor(cluster, options.data);
-  say(await sendSnapshot(await takeSnapshot(kubernetesReader(options)), options.url, cluster, key));
+  say(await sendSnapshot(await takeSnapshot(kubernetesReader(options), { logs }), options.url, cluster, key));
 }
 
 export function addSnapshot(program: Command): void {
   calling(program, "snapshot [cluster]", "list a cluster, project it, sign it and send it", "context", "server")
+    .option("--logs [namespaces...]", "add the redacted lines of sick containers' logs that say why (default: every namespace)")
     .option("--print", "print exactly what would leave, and send nothing")
     .action(snapshot);
 }

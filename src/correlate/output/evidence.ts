@@ -1,15 +1,20 @@
 import { isFluxObject, isRelease } from "../../flux/kinds.ts";
 import { groupOf } from "../../flux/snapshot.ts";
+import type { RootHealth } from "../../flux/workloads.ts";
 import type { Evidence } from "../../incident/evidence.ts";
 import { refKey, sameRef } from "../../incident/ref.ts";
+import { MINUTE_MS } from "../../incident/time.ts";
 import { blameOf } from "../incidents/blame.ts";
 import { recoveryOf, stillFailingOf } from "../incidents/verdict.ts";
-import type { Finding, IncidentState, Member } from "../store/incident.ts";
+import type { IncidentState, Member } from "../store/incident.ts";
 import { isStalled } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
 import { doubtsOf } from "./doubts.ts";
 
 const MAX_STALLED = 20;
+
+/** A change is seen up to a snapshot late, and a failure's start is known about as well. */
+const SAME_TIME_MS = 3 * MINUTE_MS;
 
 /** What is so of the failing releases now. It is not said of an incident that has ended. */
 function releaseEvidence(store: Store, { finding, episode }: IncidentState, members: Member[]): Evidence {
@@ -26,21 +31,24 @@ function releaseEvidence(store: Store, { finding, episode }: IncidentState, memb
   };
 }
 
-function rootEvidence(
-  store: Store,
-  { root, blockers, blockerCount, pods, rootReady, reporter, holder, deadEnd }: Finding,
-): Evidence {
+function rootEvidence(store: Store, { finding, status, episode }: IncidentState): Evidence {
+  const { root, blockers, blockerCount, rootReady, reporter, holder, deadEnd } = finding;
+  const pods: RootHealth | undefined = finding.pods;
+  const change = pods?.imageChange;
   const blocker = blockers.find((each) => sameRef(each, root));
   const checks = [reporter, holder].flatMap((subject) => subject?.gate?.checks ?? []);
   const apiVersion = checks.find((check) => sameRef(check, root))?.apiVersion;
   return {
     ...deadEnd,
     blockerCount,
-    rootGroup: blocker?.group || groupOf(apiVersion ?? "") || store.find(root)?.group,
+    rootGroup: blocker?.group || groupOf(apiVersion ?? "") || pods?.group || store.find(root)?.group,
     notFound: blocker?.status === "NotFound" || undefined,
-    // What sick pods showed is still the reason after a rollback. A count of ready pods is not, once the rollout has ended.
-    why: rootReady && !pods?.sick ? undefined : pods?.why,
+    // What the pods showed is still the reason after a rollback, unless any pod that starts shows the same.
+    why: rootReady && pods?.tentative && !pods.sick ? undefined : pods?.why,
+    log: pods?.log,
     pod: rootReady ? undefined : pods?.pod,
+    serving: status === "open" ? pods?.serving : undefined,
+    images: change && Math.abs(change.at - episode.since) <= SAME_TIME_MS ? change.images : undefined,
   };
 }
 
@@ -52,6 +60,7 @@ export function evidenceOf(store: Store, incident: IncidentState, members: Membe
   const blocked = pods ? pods.sick : (timed?.timeouts ?? 0) > 1;
   return {
     reporter: reporter?.ref,
+    path: reporter?.gate?.path,
     error: early ? undefined : fault?.line,
     quote: early || fault?.bare ? undefined : fault?.line,
     particulars: early ? undefined : fault?.particulars,
@@ -59,7 +68,7 @@ export function evidenceOf(store: Store, incident: IncidentState, members: Membe
     blip: fault?.blip,
     early,
     timeouts: timed && { count: timed.timeouts, durationMs: timed.timeoutMs && Math.round(timed.timeoutMs), of: timed.ref },
-    ...rootEvidence(store, finding),
+    ...rootEvidence(store, incident),
     ...(status === "open" && releaseEvidence(store, incident, members)),
     commit: finding.blame ?? blameOf(store, { revision: commit }).blame,
     laterCommits,

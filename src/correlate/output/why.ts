@@ -1,9 +1,9 @@
 import type { Evidence } from "../../incident/evidence.ts";
 import { MAX_WHY_LENGTH } from "../../incident/incident.ts";
-import { clipped } from "../../incident/words.ts";
+import { clippedInside } from "../../incident/words.ts";
 
 /** The deepest reason known for the root's fault: what its pods show, or else what Flux says beyond the cause. */
 export function whyOf({ why, quote }: Evidence): string | null {
   const reason = why ?? quote;
-  return reason ? clipped(reason, MAX_WHY_LENGTH) : null;
+  return reason ? clippedInside(reason, MAX_WHY_LENGTH) : null;
 }
