@@ -13,7 +13,6 @@ import { bounded, ROWS } from "./advise.ts";
 import type { Finding } from "./findings.ts";
 import { type Listed, withSharedPatches } from "./shared-patches.ts";
 import { type Rendering, Specs } from "./specs.ts";
-import { fewWorkers } from "./workers.ts";
 
 const MAX_LISTED = 1000;
 const MAX_NOT_JUDGED = 100;
@@ -54,10 +53,7 @@ function search(specs: Specs): Pick<HazardReport, "acceptedCount" | "notJudged">
   const found: Found[] = [];
   const notJudged: HazardReport["notJudged"] = [];
   let acceptedCount = 0;
-  for (const { advice, hazard } of [
-    ...ROWS,
-    { hazard: { id: "few-workers" as const, inSpecs: fewWorkers }, advice: undefined },
-  ]) {
+  for (const { advice, hazard } of ROWS) {
     if (!hazard) continue;
     const { id, inSpecs } = hazard;
     let doubts = 0;
