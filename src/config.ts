@@ -103,6 +103,7 @@ const variablesSchema = z.object({
     .optional(),
   HOLDUP_CONFIG: text,
   HOLDUP_PUBLIC_URL: url,
+  HOLDUP_WATCHDOG_URL: url,
   SLACK_BOT_TOKEN: z
     .string()
     .regex(/^[\x21-\x7e]+$/, "must be a bot token, such as xoxb-…")
@@ -136,6 +137,7 @@ export interface Config {
   apiToken?: string;
   tokens: Token[];
   publicUrl?: string;
+  watchdogUrl?: string;
   /** The variable that holds a cluster's ingest keys: its own if that is set, or else the shared one. */
   ingestKeySetting: (cluster: string) => string;
   /** The keys from which a cluster's are derived. The first is the one to hand out. */
@@ -174,6 +176,7 @@ export function readVariables(environment: object, policyFile?: { name: string; 
     apiToken: variables.HOLDUP_API_TOKEN,
     tokens: readTokens(policy.tokens, set),
     publicUrl: variables.HOLDUP_PUBLIC_URL?.replace(/\/+$/, ""),
+    watchdogUrl: variables.HOLDUP_WATCHDOG_URL,
     ingestKeySetting,
     ingestKeys: (cluster) =>
       (set[ingestKeySetting(cluster)] ?? "")

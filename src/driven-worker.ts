@@ -3,8 +3,7 @@
 import { Hono } from "hono";
 import { apiTokenOf, requireToken } from "./api/auth.ts";
 import type { AppEnv } from "./api/http.ts";
-import { HUB_NAME } from "./cluster/cluster.ts";
-import type { Env } from "./durable/env.ts";
+import { type Env, hubAddress } from "./durable/env.ts";
 import type { Hub } from "./hub/hub.ts";
 import { sameSignature } from "./hub/links.ts";
 import { web } from "./web/web.tsx";
@@ -46,10 +45,11 @@ function stubOf(stub: DurableObjectStub): { ring(): Promise<void>; idle(): Promi
 
 /** Rings each alarm up to a time, in order. Without a time it rings them all, and hands the objects back to the real clock. */
 async function advance(env: Env, to: number | undefined): Promise<void> {
-  const hub = stubOf(env.HUB.getByName(HUB_NAME));
+  const hub = stubOf(env.HUB.getByName(hubAddress(env).name));
   drivenAt = to === undefined ? undefined : (drivenAt ?? to);
   for (;;) {
-    await hub.idle();
+    // A test may have damaged the Hub's store.
+    await hub.idle().catch(() => {});
     const [id, alarm] = [...alarms].reduce<[string, { binding: Binding; at: number } | undefined]>(
       (first, next) => (first[1] && first[1].at <= next[1].at ? first : next),
       ["", undefined],

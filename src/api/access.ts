@@ -38,6 +38,12 @@ export function checkRequest(c: Context): void {
   if (cluster) checkCluster(tokenOf(c), cluster);
 }
 
+/** For what reaches every cluster. */
+export function checkUnlimited(c: Context): void {
+  const token = tokenOf(c);
+  if (token.clusters) throw forbidden(token, "sees only a part, and this would reach further.");
+}
+
 /** The Hub, as far as the caller may see it. */
 export function hubFor(c: Context): Remote<Hub> {
   const token = tokenOf(c);

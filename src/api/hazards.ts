@@ -2,9 +2,9 @@ import { createRoute, z } from "@hono/zod-openapi";
 import { hazardReportSchema } from "../incident/hazard.ts";
 import { clusterNameSchema } from "../incident/incident.ts";
 import { Problem } from "../incident/problem.ts";
-import { clusterFor } from "./access.ts";
+import { clusterFor, hubFor } from "./access.ts";
 import { GUARDED } from "./auth.ts";
-import { json, problems, routes } from "./http.ts";
+import { baseUrlOf, json, problems, routes } from "./http.ts";
 
 export const hazards = routes();
 
@@ -21,8 +21,9 @@ hazards.openapi(
   async (c) => {
     const { cluster } = c.req.valid("param");
     const report = await clusterFor(c, cluster).hazards();
+    if (report) return c.json(report, 200);
     // An empty list would read as a clean bill.
-    if (!report) throw new Problem(`Cluster ${cluster} has sent no snapshot, and hazards are found in snapshots`, 404);
-    return c.json(report, 200);
+    const { snapshotsRefused } = await hubFor(c).cluster(cluster, baseUrlOf(c));
+    throw new Problem(`Hazards are found in snapshots. ${snapshotsRefused ?? `Cluster ${cluster} has sent no snapshot.`}`, 404);
   },
 );

@@ -96,6 +96,7 @@ export function narrowedHub(hub: Remote<Hub>, token: Token, within: string[]): R
     checks: (unreported) => hub.checks(unreported, { within }),
     troubles: (unreported) => hub.troubles(unreported, { within }),
     tryWriting: hub.tryWriting,
+    isDamaged: hub.isDamaged,
     metrics: (unreported) => hub.metrics(unreported).then(ownSeries),
     // An import can replace an incident of any cluster, and a button acts on all that share its message.
     import: refuse,

@@ -2,9 +2,10 @@ import { createRoute, z } from "@hono/zod-openapi";
 import { clusterReportSchema } from "../hub/cluster-checks.ts";
 import { checkSchema } from "../incident/check.ts";
 import { clusterNameSchema } from "../incident/incident.ts";
+import { VERSION } from "../incident/version.ts";
 import { hubFor, unnamedActor } from "./access.ts";
 import { GUARDED } from "./auth.ts";
-import { checksOf } from "./checks.ts";
+import { checksOf, resetHub } from "./checks.ts";
 import { baseUrlOf, json, problems, routes } from "./http.ts";
 import { nextCursorOf, nextCursorSchema, pagingFields, pagingOf } from "./paging.ts";
 import { unreportedRefusals } from "./refusals.ts";
@@ -74,9 +75,30 @@ service.openapi(
     path: "/v1/checks",
     operationId: "getChecks",
     summary: "Try the store and the destinations, and name the cure for what fails",
-    responses: { 200: json(z.object({ checks: z.array(checkSchema) }), "What was found"), ...problems(401) },
+    responses: {
+      200: json(z.object({ version: z.string(), checks: z.array(checkSchema) }), "Holdup's version, and what was found"),
+      ...problems(401),
+    },
   }),
-  async (c) => c.json({ checks: await checksOf(c) }, 200),
+  async (c) => c.json({ version: VERSION, checks: await checksOf(c) }, 200),
+);
+
+service.openapi(
+  createRoute({
+    ...GUARDED,
+    method: "post",
+    path: "/v1/reset-hub",
+    operationId: "resetHub",
+    summary: "Start the Hub's store afresh, if it is damaged. The clusters then send what is open again.",
+    responses: {
+      200: json(
+        z.object({ keptOld: z.boolean().describe("The damaged files were moved to the top of the data folder") }),
+        "Done",
+      ),
+      ...problems(401, 403, 409),
+    },
+  }),
+  async (c) => c.json(await resetHub(c), 200),
 );
 
 service.openapi(

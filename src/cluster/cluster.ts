@@ -3,28 +3,32 @@ import { policyFor } from "../config.ts";
 import type { CommitPage } from "../correlate/commits/reader.ts";
 import { Engine, type Outlook } from "../correlate/engine.ts";
 import type { Coverage } from "../correlate/output/coverage.ts";
-import type { Env } from "../durable/env.ts";
+import { clusterAddress, type Env } from "../durable/env.ts";
 import { errorText, log } from "../durable/log.ts";
 import { type Remote, remote } from "../durable/remote.ts";
 import { type Host, type Service, TimedObject } from "../durable/timed-object.ts";
 import type { FluxEvent } from "../flux/event.ts";
 import { type Input, parseSnapshot } from "../flux/recording.ts";
+import type { Envelope as SnapshotEnvelope } from "../flux/snapshot-envelope.ts";
 import type { Commit } from "../incident/commit.ts";
 import { fingerprint } from "../incident/fingerprint.ts";
 import type { HazardReport } from "../incident/hazard.ts";
 import { backoffMs, SECOND_MS } from "../incident/time.ts";
+import { Table } from "../rows/rows.ts";
 import { configOf } from "../worker-config.ts";
 import { type Envelope, type Receiver, type Unsigned, verifyAndStore } from "./delivery.ts";
 import { AGENT, type OutdatedKey, OutdatedKeys } from "./outdated-keys.ts";
 import { type Identity, Publishing } from "./publishing.ts";
 import type { KeyStanding } from "./signatures.ts";
 
-export { HUB_NAME, type Publisher } from "./publishing.ts";
+/** What the latest snapshot says of the agent that sent it. */
+export type AgentReport = Omit<SnapshotEnvelope, "observedAt">;
 
 /** What a cluster sends, and how. */
 export interface ClusterStatus {
   coverage: Coverage;
   outdatedKeys: OutdatedKey[];
+  agent?: AgentReport;
 }
 
 /** One cluster's only writer: a thin shell around the engine. */
@@ -32,6 +36,7 @@ export class Cluster implements Service, Receiver {
   readonly #host: Host;
   readonly #hub: Publishing;
   readonly #outdatedKeys: OutdatedKeys;
+  readonly #agent: Table<AgentReport>;
   #tickAt = 0;
   #tickFailures = 0;
 
@@ -39,6 +44,7 @@ export class Cluster implements Service, Receiver {
     this.#host = host;
     this.#hub = new Publishing(host);
     this.#outdatedKeys = new OutdatedKeys(host.rows);
+    this.#agent = new Table(host.rows, "agent");
   }
 
   get #identity(): Identity | undefined {
@@ -73,6 +79,8 @@ export class Cluster implements Service, Receiver {
     const snapshot = parseSnapshot(new TextDecoder().decode(body));
     this.#take(name, { type: "snapshot", snapshot });
     this.#outdatedKeys.note(AGENT, key, this.#host.now());
+    const { agentVersion, uncovered, uncoveredBecause, unread } = snapshot;
+    this.#agent.put("latest", { agentVersion, uncovered, uncoveredBecause, unread });
     if (this.#host.atomically(() => this.#hub.forDigest.setHazards(findHazards(snapshot))))
       this.#expect({ wakeAt: undefined, changed: true });
   }
@@ -124,7 +132,7 @@ export class Cluster implements Service, Receiver {
     const { now } = this.#host;
     const engine = this.#engine();
     if (now() >= this.#tickAt) await this.#tick(engine);
-    if ((this.#outlook(engine).changed || !this.#identity?.announced) && now() >= this.#hub.notBefore)
+    if ((this.#outlook(engine).changed || this.#hub.isCheckInDue) && now() >= this.#hub.notBefore)
       await this.#hub.publish(this.#engine());
     this.#expect(this.#outlook(engine));
   }
@@ -151,21 +159,22 @@ export class Cluster implements Service, Receiver {
   async forget(by: string): Promise<number> {
     this.#hub.forDigest.setHazards(undefined);
     this.#outdatedKeys.clear();
+    this.#agent.clear();
     const closed = await this.#byHand((engine, now) => engine.forget(by, now));
     const outlook = this.#engine().outlook(this.#host.now());
     // A cluster that speaks again, even while the Hub was being told, is announced anew.
-    if (this.#identity && this.coverage().lastHeardAt) this.#hub.identify({ ...this.#identity, announced: false });
+    if (this.#identity && this.status().coverage.lastHeardAt) this.#hub.identify({ ...this.#identity, announced: false });
     else if (!outlook.changed) this.#hub.identify(undefined);
     this.#expect(outlook);
     return closed;
   }
 
-  coverage(): Coverage {
-    return this.#engine().coverage(this.#host.now());
-  }
-
   status(): ClusterStatus {
-    return { coverage: this.coverage(), outdatedKeys: this.#outdatedKeys.all() };
+    return {
+      coverage: this.#engine().coverage(this.#host.now()),
+      outdatedKeys: this.#outdatedKeys.all(),
+      agent: this.#agent.get("latest"),
+    };
   }
 }
 
@@ -176,5 +185,5 @@ export class ClusterObject extends TimedObject {
 }
 
 export function clusterOf(env: Env, name: string): Remote<Cluster> {
-  return remote(env.CLUSTERS, name);
+  return remote(clusterAddress(env, name));
 }

@@ -1,4 +1,4 @@
-import type { Env } from "../durable/env.ts";
+import { clusterAddress, type Env } from "../durable/env.ts";
 import { type Remote, remote } from "../durable/remote.ts";
 import type { FluxEvent } from "../flux/event.ts";
 import { parseEvent } from "../flux/recording.ts";
@@ -33,7 +33,7 @@ export interface Receiver {
 }
 
 function receiverOf(env: Env, name: string): Remote<Receiver> {
-  return remote(env.CLUSTERS, name);
+  return remote(clusterAddress(env, name));
 }
 
 /** Checks the signature on the raw bytes, and has the cluster's object store what they say. */

@@ -1,19 +1,22 @@
 import { type Engine, MAX_CHANGES } from "../correlate/engine.ts";
+import { hubAddress } from "../durable/env.ts";
 import { errorText, log } from "../durable/log.ts";
-import { remote } from "../durable/remote.ts";
+import { type Remote, remote } from "../durable/remote.ts";
 import type { Host } from "../durable/timed-object.ts";
-import { backoffMs, SECOND_MS } from "../incident/time.ts";
+import { backoffMs, MINUTE_MS, SECOND_MS } from "../incident/time.ts";
 import type { Change } from "../incident/timeline.ts";
 import { Table } from "../rows/rows.ts";
 import { type DigestNews, DigestOutbox } from "./digest-news.ts";
 
 const PUBLISH_GAP_MS = 2 * SECOND_MS;
 
-export const HUB_NAME = "hub";
+/** With nothing to publish, a cluster whose alarm rings anyway still calls this often, to learn of a Hub that was started afresh. */
+const CHECK_IN_MS = 10 * MINUTE_MS;
 
 /** All that a cluster asks of the Hub. */
 export interface Publisher {
-  publish(cluster: string, changes: Change[], news?: DigestNews): void;
+  /** Gives the id of the Hub's store. `storeId` is the one that the cluster last heard. */
+  publish(cluster: string, changes: Change[], news?: DigestNews, storeId?: string): string;
   noteFault(cluster: string, text: string): void;
 }
 
@@ -21,6 +24,7 @@ export interface Identity {
   name: string;
   /** Whether the Hub has heard of the cluster. */
   announced: boolean;
+  storeId?: string;
   ignoreRules?: string;
 }
 
@@ -33,6 +37,7 @@ export class Publishing {
   readonly #identities: Table<Identity>;
   #identity: Identity | undefined;
   #failures = 0;
+  #checkInAt = 0;
 
   constructor(host: Host) {
     this.#host = host;
@@ -46,26 +51,43 @@ export class Publishing {
     return this.#identity;
   }
 
+  get isCheckInDue(): boolean {
+    return !this.#identity?.announced || this.#host.now() >= this.#checkInAt;
+  }
+
+  get #publisher(): Remote<Publisher> {
+    return remote(hubAddress(this.#host.env));
+  }
+
   identify(identity: Identity | undefined): void {
     if (identity) this.#identities.put("cluster", identity);
     else this.#identities.delete("cluster");
     this.#identity = identity;
   }
 
+  /** Sends one batch, and says whether there is more. A Hub with a new store is sent all that is open again. */
+  async #publishSome(engine: Engine, { name, announced, storeId: knownId }: Identity): Promise<boolean> {
+    const { atomically, now } = this.#host;
+    const changes = atomically(() => engine.changes(now()));
+    const unsent = this.forDigest.news(engine, now());
+    const news = announced ? unsent : { days: [], ...unsent, joinedAt: now() };
+    const storeId = await this.#publisher.publish(name, changes, news, knownId);
+    const isAfresh = knownId !== undefined && storeId !== knownId;
+    return atomically(() => {
+      if (news) this.forDigest.markSent(news, engine, now());
+      const { changed } = engine.markDelivered(changes, now());
+      if (isAfresh) engine.republish(now());
+      if (this.#identity) this.identify({ ...this.#identity, announced: !isAfresh, storeId });
+      return isAfresh || (changed && changes.length === MAX_CHANGES);
+    });
+  }
+
   /** Sends all that has changed. After a failure, that stays marked, and the next try backs off. */
   async publish(engine: Engine): Promise<void> {
-    const { env, atomically, now } = this.#host;
+    const { now } = this.#host;
     try {
-      for (let more = true; more && this.#identity; ) {
-        const { name, announced } = this.#identity;
-        const changes = atomically(() => engine.changes(now()));
-        const unsent = this.forDigest.news(engine, now());
-        const news = announced ? unsent : { days: [], ...unsent, joinedAt: now() };
-        if (changes.length > 0 || news) await remote<Publisher>(env.HUB, HUB_NAME).publish(name, changes, news);
-        if (news) atomically(() => this.forDigest.markSent(news, engine, now()));
-        if (!announced && this.#identity) this.identify({ ...this.#identity, announced: true });
-        more = atomically(() => engine.markDelivered(changes, now())).changed && changes.length === MAX_CHANGES;
-      }
+      while (this.#identity && (await this.#publishSome(engine, this.#identity)));
+      this.#checkInAt = now() + CHECK_IN_MS;
       this.#failures = 0;
       this.notBefore = now() + PUBLISH_GAP_MS;
     } catch (error) {
@@ -75,6 +97,6 @@ export class Publishing {
   }
 
   async noteFault(error: unknown): Promise<void> {
-    if (this.#identity) await remote<Publisher>(this.#host.env.HUB, HUB_NAME).noteFault(this.#identity.name, errorText(error));
+    if (this.#identity) await this.#publisher.noteFault(this.#identity.name, errorText(error));
   }
 }

@@ -2,6 +2,7 @@ import { DurableObject } from "cloudflare:workers";
 import { checkFormat, FORMAT } from "../incident/incident.ts";
 import { Problem } from "../incident/problem.ts";
 import { backoffMs, SECOND_MS } from "../incident/time.ts";
+import { Unfinished } from "../incident/unfinished.ts";
 import { BufferedRows } from "../rows/buffered-rows.ts";
 import { type Rows, Table } from "../rows/rows.ts";
 import { SqlRows } from "../rows/sql-rows.ts";
@@ -100,9 +101,18 @@ export abstract class TimedObject extends DurableObject<Env> {
       if (format > FORMAT) throw new Problem("Holdup is being upgraded. Try again in a moment.", 503);
       return { value: await Reflect.apply(Reflect.get(this.service(), method), this.service(), args) };
     } catch (error) {
-      if (error instanceof Problem) return { problem: { message: error.message, status: error.status } };
-      throw error;
+      if (!(error instanceof Problem)) throw error;
+      return { problem: { message: error.message, status: error.status }, unfinished: error instanceof Unfinished };
     }
+  }
+
+  /** Empties the store, unless its files have been set aside, and ends the object. The next call finds a new one. */
+  async discard(): Promise<void> {
+    if (!this.env.SET_ASIDE) {
+      await this.ctx.storage.deleteAll();
+      await this.ctx.storage.sync();
+    }
+    this.ctx.abort("It is started afresh");
   }
 
   /** Cloudflare retries a failed alarm only six times, so this one never fails. */

@@ -2,7 +2,7 @@
 
 import type { Incident, Summary } from "../incident/incident.ts";
 import { INCIDENTS, type Item, incidentsIn, number, parsed } from "./dynamo-items.ts";
-import type { DynamoRequests, Query } from "./dynamo-requests.ts";
+import { backOff, type DynamoRequests, type Query } from "./dynamo-requests.ts";
 import { activeFloor, type Filter, fitsFilter, type Page, type Paging, pageOf } from "./history.ts";
 import { fitsSearch } from "./search.ts";
 import { READ_BATCH } from "./slices.ts";
@@ -14,7 +14,7 @@ interface Read {
   lastId?: string;
 }
 
-/** Cloudflare's free plan allows 50 subrequests, and the client may try each of these twice. A read is up to 1 MB. */
+/** Cloudflare's free plan allows 50 subrequests. A read is up to 1 MB. */
 const MAX_INDEX_READS = 6;
 const MAX_TABLE_READS = 16;
 
@@ -32,13 +32,12 @@ async function activeIds(table: DynamoRequests, filter: Filter, after: string, n
   const floor = activeFloor(filter);
   if (floor === undefined) return undefined;
   const ids = new Set<string>();
-  let reads = 0;
-  for await (const { Items = [], LastEvaluatedKey } of table.pages(activity(floor))) {
+  for await (const { Items = [], LastEvaluatedKey } of table.pages(activity(floor), MAX_INDEX_READS)) {
     for (const summary of Items.flatMap((item) => parsed<Summary>(item, "summary", now)))
       if (summary.id < after && fitsFilter(summary, filter)) ids.add(summary.id);
-    if (LastEvaluatedKey && ++reads >= MAX_INDEX_READS) return undefined;
+    if (!LastEvaluatedKey) return [...ids].sort().reverse();
   }
-  return [...ids].sort().reverse();
+  return undefined;
 }
 
 /** Walks the incidents, newest first. The first read is short, since most lists need no more. */
@@ -56,15 +55,19 @@ async function* readsBefore(table: DynamoRequests, id: string, limit: number): A
   }
 }
 
-async function* readsOf(table: DynamoRequests, ids: string[], size: number): AsyncGenerator<Read> {
-  for (let start = 0; start < ids.length; ) {
-    const batch = ids.slice(start, start + Math.min(size, READ_BATCH));
-    const items = await table.getAll(INCIDENTS, batch);
-    start += batch.length;
+/** A read ends at the first id that DynamoDB left unprocessed. The next one asks for fewer, and a batch of one is never left. */
+async function* readsOf(table: DynamoRequests, ids: string[], most: number): AsyncGenerator<Read> {
+  for (let start = 0, shortfalls = 0; start < ids.length; ) {
+    const batch = ids.slice(start, start + Math.max(1, Math.min(most, READ_BATCH) >> shortfalls));
+    const items = await table.getBatch(INCIDENTS, batch);
+    const firstLeft = batch.findIndex((id) => !items.has(id));
+    const read = firstLeft < 0 ? batch : batch.slice(0, firstLeft);
+    start += read.length;
     yield {
-      items: batch.map((id) => items.get(id)).filter((item) => item !== undefined),
-      lastId: start < ids.length ? batch.at(-1) : undefined,
+      items: read.map((id) => items.get(id)).filter((item) => item !== undefined),
+      lastId: start < ids.length ? ids[start - 1] : undefined,
     };
+    if (firstLeft >= 0) await backOff(shortfalls++);
   }
 }
 

@@ -44,7 +44,7 @@ export class EmbeddedHistory implements History {
     for (const [json] of this.#sql.exec(query, ...values).raw<[string]>()) yield JSON.parse(json);
   }
 
-  async put({ incident, entries }: Change): Promise<void> {
+  async put({ incident, entries }: Change): Promise<Entry[]> {
     const { id, version } = incident;
     for (const entry of entries) {
       this.#sql.exec(
@@ -57,7 +57,7 @@ export class EmbeddedHistory implements History {
     }
     const expiresAt = expiryOf(incident, this.#retentionMs);
     const asNew = "SELECT 1 FROM summaries WHERE id = ? AND (version, expires_at) >= (?, ?)";
-    if (this.#sql.exec(asNew, id, version, expiresAt).toArray().length > 0) return;
+    if (this.#sql.exec(asNew, id, version, expiresAt).toArray().length > 0) return [];
     const summary = JSON.stringify(summarize(incident));
     this.#sql.exec("REPLACE INTO summaries VALUES (?, ?, ?, ?, ?)", id, version, activeUntil(incident), expiresAt, summary);
     this.#sql.exec(
@@ -65,6 +65,7 @@ export class EmbeddedHistory implements History {
       id,
       JSON.stringify(incident),
     );
+    return [];
   }
 
   #document(id: string, now: number): Incident[] {

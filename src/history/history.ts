@@ -22,6 +22,8 @@ export interface ClusterChoice {
   cluster?: string;
   /** What the caller may see. */
   within?: string[];
+  /** The namespaces that the caller is kept to. */
+  namespaces?: string[];
 }
 
 export function isChosen({ cluster, within }: ClusterChoice, name: string): boolean {
@@ -52,14 +54,17 @@ export interface Page<T> {
 
 /** Where incidents and their timelines are kept. Whatever has expired by `now` is never returned. */
 export interface History {
-  /** Stores the incident and its entries, but never over a later one. The same version replaces one that expires sooner. */
-  put(change: Change, now: number): Promise<void>;
+  /**
+   * Stores the incident and up to SLICE_ENTRIES entries, but never over a later one. The same version replaces one that expires sooner.
+   * Gives the entries that the store has not taken this time.
+   */
+  put(change: Change, now: number): Promise<Entry[]>;
   get(id: string, now: number): Promise<Incident | undefined>;
   /** Newest first. A store reads only so much for one page, so one that is short or empty can still have a next. */
   list(filter: Filter, paging: Paging, now: number): Promise<Page<Incident>>;
   /** Oldest first. */
   timeline(id: string, paging: Paging, now: number): Promise<Page<Entry>>;
-  /** Every incident that was active at or after a time, in no order. */
+  /** Every incident that was active at or after a time, in no order. It can throw Unfinished. */
   activeSince(since: number, now: number): Promise<Summary[]>;
   /** Frees the room of what has expired, where the store does not do so itself. */
   expire(now: number): Promise<void>;

@@ -6,15 +6,16 @@ import type { Change } from "../incident/timeline.ts";
 export const READ_BATCH = 100;
 export const WRITE_BATCH = 25;
 
-/** The client may try each request twice, and the destinations need some too. */
+/** What one run of a job may use. The destinations need some too. */
 export const MAX_WRITE_REQUESTS = 20;
+export const MAX_READ_REQUESTS = 20;
 
-/** A slice takes six requests at most, and fits into one of the Hub's rows. */
+/** A slice takes seven requests at most, and fits into one of the Hub's rows. */
 export const SLICE_ENTRIES = 100;
 
-/** The requests that DynamoDB needs to store a change. */
+/** The requests that DynamoDB needs to store a change, and to read its incident back. */
 function requestsFor({ entries }: Change): number {
-  return 1 + Math.ceil(entries.length / READ_BATCH) + Math.ceil(entries.length / WRITE_BATCH);
+  return 2 + Math.ceil(entries.length / READ_BATCH) + Math.ceil(entries.length / WRITE_BATCH);
 }
 
 /** Changes that together store what this one does. */

@@ -1,7 +1,8 @@
 import { type CreateTableCommandInput, DynamoDBClient } from "@aws-sdk/client-dynamodb";
 import { FetchHttpHandler } from "@smithy/fetch-http-handler";
 
-const REQUEST_TIMEOUT_MS = 5000;
+/** DynamoDB answers in milliseconds, and a page that does without history must not wait long for it. */
+const REQUEST_TIMEOUT_MS = 3000;
 
 export const ACTIVITY_INDEX = "activity";
 export const TTL_ATTRIBUTE = "expiresAt";
@@ -16,7 +17,7 @@ export interface DynamoSettings {
 /** The credentials are always given, so that the SDK never goes looking for any. */
 export function dynamoClient({ region, endpoint, credentials }: DynamoSettings): DynamoDBClient {
   const requestHandler = new FetchHttpHandler({ requestTimeout: REQUEST_TIMEOUT_MS });
-  return new DynamoDBClient({ region, endpoint, credentials, requestHandler, maxAttempts: 2, defaultsMode: "standard" });
+  return new DynamoDBClient({ region, endpoint, credentials, requestHandler, maxAttempts: 1, defaultsMode: "standard" });
 }
 
 /**

@@ -22,7 +22,7 @@ async function openIncident(parts: HubParts, id: string): Promise<Incident> {
   const incident = await findIncident(parts, id);
   if (incident.status === "merged") throw new Problem(`Incident ${id} was merged into ${incident.mergedInto}`, 409);
   if (incident.status === "resolved") throw new Problem(`Incident ${id} is already resolved`, 409);
-  if (!parts.records.get(id)) parts.records.accept({ incident, entries: [] });
+  if (!parts.records.get(id)) parts.records.adopt({ incident, entries: [] });
   return incident;
 }
 

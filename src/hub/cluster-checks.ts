@@ -1,13 +1,18 @@
 import * as z from "zod";
-import { ingestKeyName } from "../config.ts";
+import type { ClusterStatus } from "../cluster/cluster.ts";
 import { type Coverage, coverageSchema } from "../correlate/output/coverage.ts";
 import { type Check, checkSchema, error, ok, warning } from "../incident/check.ts";
 import { MINUTE_MS, timeSchema } from "../incident/time.ts";
 import { listed } from "../incident/words.ts";
+import { agentChecks } from "./agent-checks.ts";
+import { keyChecks } from "./key-checks.ts";
+import type { WrongSignature } from "./wrong-signatures.ts";
 
 export const clusterReportSchema = coverageSchema
   .extend({
     name: z.string(),
+    agentVersion: z.string().nullable().describe("As its latest snapshot gives it"),
+    snapshotsRefused: z.string().nullable().describe("Why its last snapshot was refused, if it was"),
     lastRefusedAt: timeSchema.nullable().describe("When a request last had a wrong signature"),
     checks: z.array(checkSchema),
   })
@@ -15,8 +20,24 @@ export const clusterReportSchema = coverageSchema
 
 export type ClusterReport = z.infer<typeof clusterReportSchema>;
 
-/** What a cluster sends, by the name of its route. */
-export type Delivery = "events" | "snapshots";
+export const UNHEARD: ClusterStatus = {
+  coverage: {
+    lastHeardAt: null,
+    lastEventAt: null,
+    lastSnapshotAt: null,
+    heardIn: {},
+    objects: 0,
+    openIncidents: 0,
+    sends: "nothing",
+    silent: false,
+    uncovered: [],
+  },
+  outdatedKeys: [],
+};
+
+export function hasError(checks: Check[]): boolean {
+  return checks.some(({ level }) => level === "error");
+}
 
 export function connectCommand(name: string, url: string): string {
   return `holdup connect ${name} --url ${url}`;
@@ -27,13 +48,13 @@ const SENDS: Record<Coverage["sends"], (connect: string) => Check> = {
   nothing: (connect) => warning("It has sent no event that Holdup accepted.", `Apply the output of: ${connect}`),
   "errors-only": () =>
     warning(
-      "It has sent only errors so far. Until it sends more, Holdup sees neither who waits nor any recovery.",
-      "Check that its Alert has eventSeverity: info.",
+      "It sends only errors. Until it sends more, Holdup sees neither who waits nor any recovery.",
+      "Check that its Alert has eventSeverity: info, and that kustomize-controller runs.",
     ),
   "no-heartbeats": () =>
     warning(
       "It sends no heartbeats, so Holdup cannot speak before Flux's timeout.",
-      "notification-controller 1.8.0 to 1.8.3 drop them: upgrade it, or send snapshots. Check too that the Alert has no exclusionList for them.",
+      "notification-controller 1.8.0 to 1.8.3 drop them: upgrade it, or send snapshots. Check too that the Alert has eventSeverity: info, and no exclusionList for them.",
     ),
   "no-heartbeats-yet": () =>
     warning(
@@ -42,46 +63,48 @@ const SENDS: Record<Coverage["sends"], (connect: string) => Check> = {
     ),
 };
 
-const SIGNED_BY: Record<Delivery, string> = {
-  events: "Its Provider must be generic-hmac, and its Secret's token",
-  snapshots: "The Secret that the holdup-snapshot CronJob reads must hold",
-};
-
-interface Examined {
+interface Examined extends ClusterStatus {
   name: string;
-  coverage: Coverage;
-  /** What was refused for its signature, and has not been accepted since. */
-  refused: Delivery[];
+  /** The variable from which its keys are derived. */
+  setting: string;
+  wrong: WrongSignature[];
+  /** What its last snapshot was answered, if that was refused. */
+  snapshotsRefused: string | null;
   /** Holdup's own address. */
   url: string;
 }
 
+function snapshotChecks({ coverage, agent, wrong, snapshotsRefused }: Examined, connect: string, now: number): Check[] {
+  // An error already says why no snapshot arrives.
+  if (coverage.silent || wrong.some(({ input, acceptedSince }) => input === "snapshots" && !acceptedSince)) return [];
+  const cure = "Read the log of deployment/holdup-agent.";
+  if (snapshotsRefused) return [warning(`Its snapshots are refused: ${snapshotsRefused}`, cure)];
+  if (now - Date.parse(coverage.lastSnapshotAt ?? "") > 5 * MINUTE_MS) return [warning("Its snapshots have stopped.", cure)];
+  return agent ? agentChecks(agent, connect) : [];
+}
+
 /** What is wrong with what a cluster sends, each with its cure. */
-export function clusterChecks({ name, coverage, refused, url }: Examined, now: number): Check[] {
-  const { sends, silent, uncovered, lastHeardAt, lastSnapshotAt } = coverage;
+export function clusterChecks(examined: Examined, now: number): Check[] {
+  const { name, coverage, agent, setting, wrong, outdatedKeys, url } = examined;
+  const { sends, silent, uncovered, lastHeardAt } = coverage;
   const connect = connectCommand(name, url);
-  const stale = lastSnapshotAt !== null && now - Date.parse(lastSnapshotAt) > 5 * MINUTE_MS;
-  const ifMistaken = lastHeardAt ? "" : ` If there is no such cluster, run: holdup forget ${name}`;
-  const gaps = uncovered.map(({ kind, namespace }) => `${kind} in namespace ${namespace}`);
+  const keys = keyChecks({ name, setting, hasSpoken: lastHeardAt !== null, wrong, outdated: outdatedKeys }, connect, now);
+  const areRefused = wrong.some(({ input, acceptedSince }) => input === "events" && !acceptedSince);
+  // A namespace that the agent names, or whose events are refused, is told of once.
+  const explained = new Set([...(agent?.uncovered ?? []), ...wrong.flatMap(({ namespaces }) => namespaces)]);
+  const gaps = uncovered
+    .filter(({ namespace }) => !explained.has(namespace))
+    .map(({ kind, namespace }) => `${kind} in namespace ${namespace}`);
   return [
-    ...refused.map((what) =>
-      error(
-        `Its ${what} have a wrong signature, so Holdup refuses them.`,
-        `${SIGNED_BY[what]} a key of HOLDUP_INGEST_KEY or ${ingestKeyName(name)}.${ifMistaken}`,
-      ),
-    ),
+    ...keys,
     silent &&
       error(
         "It has gone silent.",
         `Read notification-controller's log. If the cluster was taken down, run: holdup forget ${name}`,
       ),
     // What a cluster used to send says nothing while its events are refused or have stopped.
-    !(sends === "everything" && (silent || refused.includes("events"))) && SENDS[sends](connect),
+    !(sends !== "nothing" && (silent || areRefused)) && SENDS[sends](connect),
     gaps.length > 0 && warning(`No Alert covers ${listed(gaps, 10)}.`, `With every namespace, apply the output of: ${connect}`),
-    // An error above already says why no snapshot arrives.
-    stale &&
-      !silent &&
-      !refused.includes("snapshots") &&
-      warning("Its snapshots have stopped.", "Read the log of the holdup-snapshot CronJob."),
+    ...snapshotChecks(examined, connect, now),
   ].filter((check) => check !== false);
 }

@@ -1,24 +1,27 @@
+import { errorText } from "../durable/log.ts";
 import { type ClusterChoice, isChosen } from "../history/history.ts";
 import type { Check } from "../incident/check.ts";
 import { Table } from "../rows/rows.ts";
 import { serviceChecks } from "./checks.ts";
 import type { Roster } from "./clusters.ts";
-import { ClusterFaults } from "./faults.ts";
+import { destinationFailures, healthGauges, incidentGauges } from "./gauges.ts";
 import type { HubParts } from "./parts.ts";
-import { type Refusal, Refusals } from "./refusals.ts";
+import type { Refusal } from "./refusals.ts";
 import type { Runner } from "./runner.ts";
+
+/** With its back-off, a job or a destination has failed this often in a row after half a minute. Fewer failures are a hiccup. */
+const LASTING_FAILURES = 5;
+
+/** What SQLite says of a damaged page, and JSON of a damaged row. */
+const DAMAGE = /SQLITE_(CORRUPT|NOTADB)|SyntaxError/;
 
 /** How the service itself is doing. `unreported` is what the Worker has refused, and has not been able to tell the Hub. */
 export class Health {
-  readonly refusals: Refusals;
-  readonly faults: ClusterFaults;
   readonly #parts: HubParts;
   readonly #roster: Roster;
   readonly #runner: Runner;
 
   constructor(parts: HubParts, roster: Roster, runner: Runner) {
-    this.refusals = new Refusals(parts, roster);
-    this.faults = new ClusterFaults(parts);
     this.#parts = parts;
     this.#roster = roster;
     this.#runner = runner;
@@ -29,30 +32,52 @@ export class Health {
     atomically(() => new Table(rows, "store").put("last-tried", crypto.randomUUID()));
   }
 
+  /** Reads what every message needs, and looks for signs of damage in what has failed. */
+  async isDamaged(): Promise<boolean> {
+    const { config, history, records, notifier, now } = this.#parts;
+    const read = async (): Promise<unknown> => [
+      records.open(),
+      notifier.silences(now()),
+      config.dynamo ?? (await history.list({}, { limit: 1 }, now())),
+    ];
+    const errors = [
+      await read().then(() => "", errorText),
+      ...this.#runner.states().map(({ name, error }) => (config.dynamo && name === "history" ? "" : error)),
+      ...this.#roster.faults.current().map(([, { kind, text }]) => (kind === "publishing" ? text : "")),
+    ];
+    return errors.some((text = "") => DAMAGE.test(text));
+  }
+
   /** What keeps events from becoming incidents. It calls no other service. */
   async ingestChecks(unreported: Refusal[], choice: ClusterChoice): Promise<Check[]> {
     const sees = (cluster: string): boolean => isChosen(choice, cluster);
-    return [...(await this.refusals.checks(unreported, sees)), ...this.faults.checks(sees)];
+    return [...(await this.#roster.refusalChecks(unreported, sees)), ...this.#roster.faults.checks(sees)];
   }
 
   async checks(unreported: Refusal[], choice: ClusterChoice): Promise<Check[]> {
-    return (
-      await Promise.all([this.ingestChecks(unreported, choice), serviceChecks(this.#parts, this.#runner.failing())])
-    ).flat();
+    return (await Promise.all([this.ingestChecks(unreported, choice), serviceChecks(this.#parts, this.#runner.states())])).flat();
+  }
+
+  /** Whether Holdup does its own part. A cluster that is silent, or signs wrongly, is not Holdup's fault, and is told of otherwise. */
+  async isWell(unreported: Refusal[] = []): Promise<boolean> {
+    await this.#roster.probe();
+    const jobs = this.#runner.states().filter(({ name }) => name !== "watchdog");
+    const failures = [...jobs.map(({ failures }) => failures), ...destinationFailures(this.#parts).values()];
+    if (failures.some((count) => count >= LASTING_FAILURES) || (await this.isDamaged())) return false;
+    return (await this.ingestChecks(unreported, {})).every(({ level }) => level !== "error");
   }
 
   /** In Prometheus's text format. */
-  metrics(unreported: Refusal[]): string {
-    const { metrics, records, notifier, now } = this.#parts;
-    const own = metrics.render(
-      records.open(),
-      [
-        ["holdup_clusters", "Clusters that have spoken", this.#roster.size],
-        ["holdup_silences", "Silences that are on", notifier.silences(now()).length],
-        ["holdup_history_backlog", "Incidents whose latest version history lacks", records.unsaved().length],
-      ],
-      notifier.outboxes,
-    );
-    return own + this.refusals.metrics(unreported);
+  async metrics(unreported: Refusal[]): Promise<string> {
+    const { config, metrics, records } = this.#parts;
+    const isWell = await this.isWell(unreported);
+    const clusters = this.#roster.names();
+    const faulty = new Set(this.#roster.faults.current().map(([cluster]) => cluster));
+    return [
+      incidentGauges(records.open()),
+      healthGauges(this.#parts, { isWell, clusters, faulty, jobs: this.#runner.states() }),
+      metrics.render(clusters, config.slack !== undefined),
+      this.#roster.refusals.metrics(unreported),
+    ].join("");
   }
 }

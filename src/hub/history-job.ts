@@ -9,8 +9,8 @@ const SAVES_AT_ONCE = 8;
 /** Writes the incidents whose latest version history lacks. */
 export function historyJob({ config, history, records, metrics, atomically, now }: HubParts): Job {
   const save = async (change: Change): Promise<void> => {
-    await history.put(change, now());
-    atomically(() => records.markSaved(change));
+    const left = await history.put(change, now());
+    atomically(() => records.markSaved({ ...change, entries: change.entries.filter((entry) => !left.includes(entry)) }));
   };
   const run = async (): Promise<void> => {
     const changes = records.unsaved(SAVES_AT_ONCE).map((id) => records.changeOf(id, SLICE_ENTRIES));

@@ -1,9 +1,9 @@
-import { HUB_NAME, type Publisher } from "../cluster/cluster.ts";
 import type { DigestNews } from "../cluster/digest-news.ts";
+import type { Publisher } from "../cluster/publishing.ts";
 import type { Digest } from "../digest/digest.ts";
 import { weekAt } from "../digest/week.ts";
-import type { Env } from "../durable/env.ts";
-import { log } from "../durable/log.ts";
+import { type Env, hubAddress } from "../durable/env.ts";
+import { errorText, log } from "../durable/log.ts";
 import { type Remote, remote } from "../durable/remote.ts";
 import { type Host, type Service, TimedObject } from "../durable/timed-object.ts";
 import type { ClusterChoice, Filter, Page, Paging } from "../history/history.ts";
@@ -13,7 +13,7 @@ import type { Silence } from "../incident/silence.ts";
 import type { Change, Entry } from "../incident/timeline.ts";
 import { titleOf } from "../wording/headline.ts";
 import * as actions from "./actions.ts";
-import { acceptChange, type RuleUse, ruleUsesOf } from "./changes.ts";
+import { acceptChange, countLiveCommits, type RuleUse, ruleUsesOf } from "./changes.ts";
 import type { ClusterReport } from "./cluster-checks.ts";
 import { Roster } from "./clusters.ts";
 import { sendTests } from "./destination-checks.ts";
@@ -28,6 +28,10 @@ import type { Refusal } from "./refusals.ts";
 import { Runner } from "./runner.ts";
 import { type Session, SignOuts } from "./sign-outs.ts";
 import { addSilence, endSilence, type SilenceRequest, silenceAll, silenceOnce } from "./silences.ts";
+import { watchdogJob } from "./watchdog-job.ts";
+
+/** An act waits no longer than this for history to take it. */
+const SAVE_WAIT_MS = 2000;
 
 /** A time, or a while before now by the Hub's clock. */
 export type Moment = number | { agoMs: number };
@@ -44,7 +48,11 @@ export class Hub implements Service, Publisher {
 
   constructor(host: Host) {
     this.#parts = createParts(host);
-    this.#runner = new Runner(host, [...createJobs(this.#parts), importJob(this.#parts)]);
+    this.#runner = new Runner(host, [
+      ...createJobs(this.#parts),
+      importJob(this.#parts),
+      watchdogJob(this.#parts, () => this.#health.isWell()),
+    ]);
     this.#roster = new Roster(this.#parts);
     this.#health = new Health(this.#parts, this.#roster, this.#runner);
     this.#signOuts = new SignOuts(host.rows);
@@ -69,16 +77,25 @@ export class Hub implements Service, Publisher {
   /** A person who has just acted expects to see it in history. */
   async #saved<T>(result: T): Promise<T> {
     this.#runner.start();
-    await this.#runner.idle("history");
+    await Promise.race([this.#runner.idle("history"), new Promise((resolve) => setTimeout(resolve, SAVE_WAIT_MS))]);
     return result;
   }
 
-  publish(cluster: string, changes: Change[], news?: DigestNews): void {
-    this.#change(() => {
-      this.#roster.add(cluster);
-      if (news) new DigestRecords(this.#parts.rows).accept(cluster, news);
-      for (const change of changes) acceptChange(this.#parts, change);
-    });
+  publish(cluster: string, changes: Change[], news?: DigestNews, storeId?: string): string {
+    const parts = this.#parts;
+    try {
+      return this.#change(() => {
+        const ownId = parts.records.meet(storeId, parts.now());
+        this.#roster.add(cluster);
+        if (news) countLiveCommits(parts, cluster, news.days);
+        if (news) new DigestRecords(parts.rows).accept(cluster, news);
+        for (const change of changes) acceptChange(parts, change);
+        return ownId;
+      });
+    } catch (error) {
+      this.#roster.faults.note(cluster, "publishing", errorText(error));
+      throw error;
+    }
   }
 
   incident(id: string): Promise<Incident> {
@@ -139,15 +156,15 @@ export class Hub implements Service, Publisher {
   }
 
   addSilence(request: SilenceRequest): Promise<Silence> {
-    return this.#saved(this.#change(() => addSilence(this.#parts, request)));
+    return this.#saved(this.#parts.atomically(() => addSilence(this.#parts, request)));
   }
 
   silenceOnce(requests: SilenceRequest[]): Promise<void> {
-    return this.#saved(this.#change(() => silenceOnce(this.#parts, requests)));
+    return this.#saved(this.#parts.atomically(() => silenceOnce(this.#parts, requests)));
   }
 
   endSilence(id: string, by = "Somebody"): Promise<Silence> {
-    return this.#saved(this.#change(() => endSilence(this.#parts, id, by)));
+    return this.#saved(this.#parts.atomically(() => endSilence(this.#parts, id, by)));
   }
 
   ignoreRules(): RuleUse[] {
@@ -158,8 +175,8 @@ export class Hub implements Service, Publisher {
     return this.#roster.report(paging, url, choice);
   }
 
-  cluster(name: string, url: string): Promise<ClusterReport> {
-    return this.#roster.reportOf(name, url);
+  cluster(name: string, url: string, choice: ClusterChoice = {}): Promise<ClusterReport> {
+    return this.#roster.reportOf(name, url, choice);
   }
 
   clusterNames(): string[] {
@@ -171,11 +188,11 @@ export class Hub implements Service, Publisher {
   }
 
   noteRefusals(refusals: Refusal[]): void {
-    this.#parts.atomically(() => this.#health.refusals.add(refusals));
+    this.#parts.atomically(() => this.#roster.noteRefusals(refusals));
   }
 
   noteFault(cluster: string, text: string): void {
-    this.#health.faults.note(cluster, text);
+    this.#roster.faults.note(cluster, "timed-work", text);
   }
 
   /** Fails if the Hub's own storage cannot be written. The caller must catch that: the Hub's answer is what fails. */
@@ -183,10 +200,14 @@ export class Hub implements Service, Publisher {
     this.#health.tryWriting();
   }
 
+  isDamaged(): Promise<boolean> {
+    return this.#health.isDamaged();
+  }
+
   /** Gives the number of incidents that it closed. */
   async forget(cluster: string, by: string): Promise<number> {
     const closed = await forgetCluster(this.#parts, cluster, by, this.#roster.has(cluster));
-    this.#change(() => this.#roster.remove(cluster));
+    this.#parts.atomically(() => this.#roster.remove(cluster));
     log("forgotten", { cluster });
     return this.#saved(closed);
   }
@@ -204,7 +225,7 @@ export class Hub implements Service, Publisher {
     return sendTests(this.#parts);
   }
 
-  metrics(unreported: Refusal[] = []): string {
+  metrics(unreported: Refusal[] = []): Promise<string> {
     return this.#health.metrics(unreported);
   }
 
@@ -224,5 +245,5 @@ export class HubObject extends TimedObject {
 }
 
 export function hubOf(env: Env): Remote<Hub> {
-  return remote(env.HUB, HUB_NAME);
+  return remote(hubAddress(env));
 }

@@ -10,17 +10,31 @@ function queueOf({ rows }: HubParts): Table<Change> {
   return new Table(rows, "imports");
 }
 
+/** Writes a slice, and queues what history has not taken of it. An open incident also joins the Hub's own, which /metrics and Now read. */
+async function store(parts: HubParts, slice: Change): Promise<void> {
+  const { history, records, atomically, now } = parts;
+  const { id, status } = slice.incident;
+  const left = await history.put(slice, now());
+  if (left.length > 0) queueOf(parts).put(crypto.randomUUID(), { ...slice, entries: left });
+  if (status !== "open" && !records.isAdopted(id)) return;
+  // History may have had a later version than the imported one.
+  const incident = await history.get(id, now());
+  const own = records.get(id);
+  const isNews = incident && (own ? records.isAdopted(id) && own.version < incident.version : incident.status === "open");
+  if (isNews) atomically(() => records.adopt({ incident, entries: [] }));
+}
+
 /**
  * Stores exported incidents, and gives the ids of those that are past their retention. What DynamoDB cannot take within one
  * invocation's subrequests is kept in the Hub, and written next.
  */
 export async function importChanges(parts: HubParts, changes: Change[]): Promise<string[]> {
-  const { config, history, atomically, now } = parts;
+  const { config, atomically, now } = parts;
   const isExpired = ({ incident }: Change): boolean => expiryOf(incident, config.policy.retention) <= now();
   // An expired incident is still written, to replace an earlier version. Nobody could read its timeline.
   const slices = changes.flatMap((change) => (isExpired(change) ? { ...change, entries: [] } : slicesOf(change)));
   const later = slices.splice(config.dynamo ? countThatFits(slices) : slices.length);
-  for (const slice of slices) await fromHistory(history.put(slice, now()));
+  for (const slice of slices) await fromHistory(store(parts, slice));
   atomically(() => {
     for (const slice of later) queueOf(parts).put(crypto.randomUUID(), slice);
   });
@@ -32,7 +46,7 @@ export function importJob(parts: HubParts): Job {
   const run = async (): Promise<void> => {
     const waiting = queue.entries(MAX_WRITE_REQUESTS);
     for (const [key, slice] of waiting.slice(0, countThatFits(waiting.map(([, each]) => each)))) {
-      await parts.history.put(slice, parts.now());
+      await store(parts, slice);
       queue.delete(key);
     }
   };

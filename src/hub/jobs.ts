@@ -28,7 +28,9 @@ function policyJob({ config, records, notifier, rows, atomically, now }: HubPart
     atomically(() => {
       records.reviewSilences();
       notifier.tidy(now());
-      for (const incident of records.open()) notifier.observe(incident, now());
+      // Nobody is told of an incident for being imported.
+      for (const incident of records.open())
+        if (!records.isAdopted(incident.id) || notifier.knows(incident.id)) notifier.observe(incident, now());
       notifier.reconsider(now());
       table.put("applied", policy);
     });

@@ -1,76 +1,94 @@
-import type { Incident } from "../incident/incident.ts";
-import type { Outbox } from "../notify/outbox.ts";
-import { DEFAULT_DESTINATION } from "../notify/settings.ts";
 import { type Rows, Table } from "../rows/rows.ts";
 
-const HELP = {
+type Labels = Record<string, string>;
+
+export type Sample = [labels: Labels, value: number];
+
+const COUNTERS = {
   holdup_episodes_total: "Episodes that have begun",
   holdup_slack_calls_total: "Calls to Slack, by method and result",
   holdup_destination_calls_total: "Calls to the other destinations, by method and result",
   holdup_history_failures_total: "Writes to history that failed",
 };
 
-type Labels = Record<string, string>;
+const LIVE_SECONDS = "holdup_commit_live_seconds";
+const LIVE_BUCKETS = [15, 30, 60, 120, 300, 600, 1200, 1800, 3600, 4 * 3600, 24 * 3600, Number.POSITIVE_INFINITY];
 
-/** A label is a cluster's name, a cause or an error code. Nothing else of it is let through. */
-export function series(name: string, labels: Labels): string {
-  const pairs = Object.entries(labels).map(([label, value]) => `${label}="${value.replace(/[^\w-]/g, "_")}"`);
+/** The times that one cluster's commits took to go live. `counts` has those up to each of LIVE_BUCKETS. */
+interface Histogram {
+  counts: number[];
+  sum: number;
+}
+
+/** A label is a name, a cause, a version or an error code. Nothing else of it is let through. */
+function series(name: string, labels: Labels): string {
+  const pairs = Object.entries(labels).map(([label, value]) => `${label}="${value.replace(/[^\w.+-]/g, "_")}"`);
   return pairs.length > 0 ? `${name}{${pairs.join(",")}}` : name;
 }
 
-export function family(name: string, type: string, help: string, samples: [string, number][]): string[] {
-  return [`# HELP ${name} ${help}`, `# TYPE ${name} ${type}`, ...samples.map(([key, value]) => `${key} ${value}`)];
+function linesOf(name: string, type: string, help: string, samples: [series: string, value: number][]): string {
+  return [`# HELP ${name} ${help}`, `# TYPE ${name} ${type}`, ...samples.map((sample) => sample.join(" ")), ""].join("\n");
 }
 
-/** Counters are rows, since an idle object is evicted. */
+/** One metric, in Prometheus's text format. */
+export function family(name: string, type: "gauge" | "counter", help: string, samples: Sample[]): string {
+  return linesOf(
+    name,
+    type,
+    help,
+    samples.map(([labels, value]) => [series(name, labels), value]),
+  );
+}
+
+/** What is counted. It is kept in rows, since an idle object is evicted. */
 export class Metrics {
   readonly #counters: Table<number>;
+  readonly #liveTimes: Table<Histogram>;
 
   constructor(rows: Rows) {
     this.#counters = new Table(rows, "counters");
+    this.#liveTimes = new Table(rows, "live-times");
   }
 
-  count(name: keyof typeof HELP, labels: Labels = {}): void {
+  count(name: keyof typeof COUNTERS, labels: Labels = {}): void {
     const key = series(name, labels);
     this.#counters.put(key, (this.#counters.get(key) ?? 0) + 1);
   }
 
+  commitWentLive(cluster: string, seconds: number): void {
+    const { counts = [], sum = 0 } = this.#liveTimes.get(cluster) ?? {};
+    const raised = LIVE_BUCKETS.map((most, index) => (counts[index] ?? 0) + Number(seconds <= most));
+    this.#liveTimes.put(cluster, { counts: raised, sum: sum + seconds });
+  }
+
+  /** Each cluster's histogram starts at zero, so that Prometheus sees its first commit as an increase. */
+  #liveSamples(cluster: string): [string, number][] {
+    const { counts = [], sum = 0 } = this.#liveTimes.get(cluster) ?? {};
+    const buckets = LIVE_BUCKETS.map((most, index): [string, number] => [
+      series(`${LIVE_SECONDS}_bucket`, { cluster, le: Number.isFinite(most) ? String(most) : "+Inf" }),
+      counts[index] ?? 0,
+    ]);
+    return [
+      ...buckets,
+      [series(`${LIVE_SECONDS}_sum`, { cluster }), sum],
+      [series(`${LIVE_SECONDS}_count`, { cluster }), counts.at(-1) ?? 0],
+    ];
+  }
+
   /** In Prometheus's text format. */
-  render(open: Incident[], gauges: [name: string, help: string, value: number][], outboxes: Outbox[]): string {
-    const counters = this.#counters.entries();
-    const byCause = (name: string, help: string, weight: (incident: Incident) => number): string[] => {
-      const groups = Map.groupBy(open, ({ cluster, cause }) => series(name, { cluster, cause }));
-      return family(
-        name,
-        "gauge",
-        help,
-        [...groups].map(([key, incidents]) => [key, incidents.reduce((sum, incident) => sum + weight(incident), 0)]),
-      );
-    };
-    const failures = new Map(outboxes.map(({ profile, pace }) => [profile.name, pace.pause?.failures ?? 0]));
-    const lines = [
-      ...byCause("holdup_open_incidents", "Incidents that are open", () => 1),
-      ...byCause("holdup_silenced_incidents", "Open incidents that a silence covers", ({ silenced }) => (silenced ? 1 : 0)),
-      ...byCause("holdup_held_kustomizations", "Kustomizations that open incidents hold", ({ heldCount }) => heldCount),
-      ...gauges.flatMap(([name, help, value]) => family(name, "gauge", help, [[name, value]])),
-      ...family("holdup_slack_failures", "gauge", "Calls to Slack that have failed in a row", [
-        ["holdup_slack_failures", failures.get(DEFAULT_DESTINATION) ?? 0],
-      ]),
-      ...family(
-        "holdup_destination_failures",
-        "gauge",
-        "Calls to each destination that have failed in a row",
-        [...failures].map(([destination, count]) => [series("holdup_destination_failures", { destination }), count]),
-      ),
-      ...Object.entries(HELP).flatMap(([name, help]) =>
-        family(
+  render(clusters: string[], hasSlack: boolean): string {
+    const counted = this.#counters.entries();
+    const counters = Object.entries(COUNTERS)
+      .filter(([name]) => hasSlack || !name.includes("slack"))
+      .map(([name, help]) =>
+        linesOf(
           name,
           "counter",
           help,
-          counters.filter(([key]) => key.startsWith(name)),
+          counted.filter(([key]) => key.startsWith(name)),
         ),
-      ),
-    ];
-    return `${lines.join("\n")}\n`;
+      );
+    const live = clusters.flatMap((cluster) => this.#liveSamples(cluster));
+    return [...counters, linesOf(LIVE_SECONDS, "histogram", "From a commit's arrival until it was live", live)].join("");
   }
 }

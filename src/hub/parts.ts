@@ -43,6 +43,6 @@ export function createParts(host: Host): HubParts {
 /** Turns a store's failure into an answer that says so. */
 export function fromHistory<T>(reading: Promise<T>): Promise<T> {
   return reading.catch((error) => {
-    throw new Problem(`History is not available: ${errorText(error)}`, 503);
+    throw error instanceof Problem ? error : new Problem(`History is not available: ${errorText(error)}`, 503);
   });
 }

@@ -1,5 +1,5 @@
 import type { Incident } from "../incident/incident.ts";
-import { iso } from "../incident/time.ts";
+import { EARLIEST_TIME, iso, SECOND_MS } from "../incident/time.ts";
 import { type Change, type Entry, entryKey } from "../incident/timeline.ts";
 import { upgraded } from "../incident/upgrade.ts";
 import { type Rows, Table } from "../rows/rows.ts";
@@ -13,6 +13,14 @@ interface IncidentRecord {
   /** As its cluster last published it. */
   incident: Incident;
   notes: Notes;
+  /** It was imported, or changed by the Hub alone, and no cluster has published it since. */
+  adopted?: true;
+}
+
+interface StoreMark {
+  id: string;
+  /** The edits with which a new record starts. */
+  firstEdits: number;
 }
 
 function merged({ incident, notes: { edits, ...notes } }: IncidentRecord): Incident {
@@ -25,6 +33,7 @@ export class Records {
   readonly #records: Table<IncidentRecord>;
   readonly #open: Table<1>;
   readonly #unsaved: Table<1>;
+  readonly #marks: Table<StoreMark>;
   readonly #silenceOf: (incident: Incident) => Incident["silenced"];
 
   constructor(rows: Rows, silenceOf: (incident: Incident) => Incident["silenced"]) {
@@ -33,6 +42,7 @@ export class Records {
     this.#records = new Table(rows, "records");
     this.#open = new Table(rows, "open");
     this.#unsaved = new Table(rows, "unsaved");
+    this.#marks = new Table(rows, "store");
   }
 
   #entries(id: string): Table<Entry> {
@@ -40,10 +50,10 @@ export class Records {
   }
 
   /** An incident that has ended keeps the silence under which it did, for the digest. */
-  #store({ incident, notes }: IncidentRecord, entries: Entry[]): Incident {
+  #store({ incident, notes, adopted }: IncidentRecord, entries: Entry[]): Incident {
     const { id, status } = incident;
     const ended = status !== "open" && !this.#open.get(id) && this.#records.get(id) !== undefined;
-    const record = { incident, notes: ended ? notes : { ...notes, silenced: this.#silenceOf(incident) } };
+    const record = { incident, adopted, notes: ended ? notes : { ...notes, silenced: this.#silenceOf(incident) } };
     this.#records.put(id, record);
     this.#unsaved.put(id, 1);
     if (status === "open") this.#open.put(id, 1);
@@ -61,14 +71,36 @@ export class Records {
     return this.#open.keys().flatMap((id) => this.get(id) ?? []);
   }
 
+  /**
+   * Gives this store's id to a cluster. One that knew another id shows that the store was started afresh. DynamoDB then still has
+   * versions that count the lost edits, so from now on each version starts above any such count.
+   */
+  meet(knownId: string | undefined, now: number): string {
+    const { id = crypto.randomUUID(), firstEdits = 0 } = this.#marks.get("records") ?? {};
+    const isAfresh = firstEdits === 0 && knownId !== undefined && knownId !== id;
+    this.#marks.put("records", { id, firstEdits: isAfresh ? Math.floor((now - EARLIEST_TIME) / SECOND_MS) : firstEdits });
+    return id;
+  }
+
   /** Takes a cluster's change, unless a later one is here. An acknowledgement lasts for one episode. */
   accept({ incident, entries }: Change): Incident | undefined {
     const before = this.#records.get(incident.id);
-    if (before && before.incident.version >= incident.version) return undefined;
-    const { posted, acknowledged } = incident;
-    const notes = before?.notes ?? { edits: 0, posted, acknowledged };
+    if (before && !before.adopted && before.incident.version >= incident.version) return undefined;
+    const notes = before?.notes ?? { edits: this.#marks.get("records")?.firstEdits ?? 0 };
+    // The cluster's word outranks an adopted copy, whose version counts another Hub's edits.
+    const edits = before?.adopted ? Math.max(0, merged(before).version + 1 - incident.version) : notes.edits;
     const reopened = before && before.incident.episodeCount !== incident.episodeCount;
-    return this.#store({ incident, notes: reopened ? { ...notes, acknowledged: undefined } : notes }, entries);
+    return this.#store({ incident, notes: { ...notes, edits, ...(reopened && { acknowledged: undefined }) } }, entries);
+  }
+
+  /** Keeps an incident that no cluster has published in this version. */
+  adopt({ incident, entries }: Change): Incident {
+    const { posted, acknowledged } = incident;
+    return this.#store({ incident, notes: { edits: 0, posted, acknowledged }, adopted: true }, entries);
+  }
+
+  isAdopted(id: string): boolean {
+    return this.#records.get(id)?.adopted === true;
   }
 
   annotate(id: string, entry: Entry, notes: Omit<Notes, "edits"> = {}): Incident | undefined {
@@ -78,9 +110,9 @@ export class Records {
 
   /** Brings each open incident's `silenced` up to date. */
   reviewSilences(): void {
-    for (const { incident, notes } of this.#open.keys().flatMap((id) => this.#records.get(id) ?? []))
+    for (const { incident, notes, adopted } of this.#open.keys().flatMap((id) => this.#records.get(id) ?? []))
       if (JSON.stringify(notes.silenced) !== JSON.stringify(this.#silenceOf(incident)))
-        this.#store({ incident, notes: { ...notes, edits: notes.edits + 1 } }, []);
+        this.#store({ incident, adopted, notes: { ...notes, edits: notes.edits + 1 } }, []);
   }
 
   unsaved(limit?: number): string[] {

@@ -1,12 +1,12 @@
-import { clusterOf } from "../cluster/cluster.ts";
+import type { Delivery } from "../cluster/delivery.ts";
+import type { Coverage } from "../correlate/output/coverage.ts";
 import { type Check, error, warning } from "../incident/check.ts";
 import { DAY_MS } from "../incident/time.ts";
 import { counted, span } from "../incident/words.ts";
 import { Table } from "../rows/rows.ts";
-import type { Delivery } from "./cluster-checks.ts";
-import type { Roster } from "./clusters.ts";
-import { family, series } from "./metrics.ts";
+import { family, type Sample } from "./metrics.ts";
 import type { HubParts } from "./parts.ts";
+import { MAX_REFUSED_NAMESPACES } from "./wrong-signatures.ts";
 
 /** Anybody can be refused under any name. Past this many rows, names that Holdup does not know are counted without one. */
 const MAX_STRANGERS_ROWS = 100;
@@ -20,28 +20,35 @@ export interface Refusal {
   input: Delivery;
   status: number;
   detail: string;
+  /** What events with a wrong signature claimed to be about. */
+  namespaces?: string[];
   count: number;
   lastAt: number;
 }
+
+/** Nothing, for a cluster whose store cannot be read. */
+type CoverageOf = (cluster: string) => Promise<Coverage | undefined>;
 
 const keyOf = ({ cluster, input, status }: Refusal): string => `${cluster} ${input} ${status}`;
 
 /** Adds up those of one cluster, input and status. The last of each gives the other fields. */
 export function tally(refusals: Refusal[]): Refusal[] {
   return [...Map.groupBy(refusals, keyOf).values()].map((same) =>
-    same.reduce((sum, next) => ({ ...next, count: sum.count + next.count })),
+    same.reduce((sum, next) => ({
+      ...next,
+      namespaces: [...new Set([...(sum.namespaces ?? []), ...(next.namespaces ?? [])])].slice(-MAX_REFUSED_NAMESPACES),
+      count: sum.count + next.count,
+    })),
   );
 }
 
 /** What ingest has refused, for `holdup doctor` and /metrics. */
 export class Refusals {
   readonly #parts: HubParts;
-  readonly #roster: Roster;
   readonly #table: Table<Refusal>;
 
-  constructor(parts: HubParts, roster: Roster) {
+  constructor(parts: HubParts) {
     this.#parts = parts;
-    this.#roster = roster;
     this.#table = new Table(parts.rows, "refusals");
   }
 
@@ -58,15 +65,25 @@ export class Refusals {
     return refusals.map((refusal) => ({ ...refusal, lastAt: Math.min(refusal.lastAt, this.#parts.now()) }));
   }
 
-  add(refusals: Refusal[]): void {
-    const known = new Set(this.#roster.names());
-    for (const refusal of this.#onOwnClock(refusals)) {
-      const { cluster, input, status } = refusal;
-      if (cluster && status === 401) this.#roster.noteRefusal(cluster, input, refusal.lastAt);
+  /** Gives them back, with their times on the Hub's clock. */
+  add(reported: Refusal[], known: Set<string>): Refusal[] {
+    const refusals = this.#onOwnClock(reported);
+    for (const { namespaces, ...refusal } of refusals) {
+      const { cluster } = refusal;
       const hasRoom = known.has(cluster) || this.#table.get(keyOf(refusal)) || this.#tidyStrangers(known) < MAX_STRANGERS_ROWS;
       const named = { ...refusal, cluster: hasRoom ? cluster : "" };
       this.#table.put(keyOf(named), { ...named, count: named.count + (this.#table.get(keyOf(named))?.count ?? 0) });
     }
+    return refusals;
+  }
+
+  /** A cluster's, of the last day. */
+  of(name: string): Refusal[] {
+    return this.#table.values().filter(({ cluster, lastAt }) => cluster === name && this.#parts.now() - lastAt < DAY_MS);
+  }
+
+  delete(name: string): void {
+    for (const refusal of this.#table.values()) if (refusal.cluster === name) this.#table.delete(keyOf(refusal));
   }
 
   #all(unreported: Refusal[]): Refusal[] {
@@ -75,36 +92,32 @@ export class Refusals {
 
   /** In Prometheus's text format. */
   metrics(unreported: Refusal[]): string {
-    const name = "holdup_refused_events_total";
-    const samples = this.#all(unreported).map(({ cluster, input, status, count }): [string, number] => [
-      series(name, { cluster, input, status: String(status) }),
-      count,
-    ]);
-    return `${family(name, "counter", "Events and snapshots that were refused, by the status that they got", samples).join("\n")}\n`;
+    const samples = this.#all(unreported).map(
+      ({ cluster, input, status, count }): Sample => [{ cluster, input, status: String(status) }, count],
+    );
+    return family(
+      "holdup_refused_events_total",
+      "counter",
+      "Events and snapshots that were refused, by the status that they got",
+      samples,
+    );
   }
 
   /** The last day's, Holdup's own failures first. A wrong signature is told with its cluster, and so is left out. */
-  checks(unreported: Refusal[], sees: (cluster: string) => boolean): Promise<Check[]> {
+  checks(unreported: Refusal[], sees: (cluster: string) => boolean, coverageOf: CoverageOf): Promise<Check[]> {
     const recent = this.#all(unreported)
       .filter(({ cluster, status, lastAt }) => status !== 401 && this.#parts.now() - lastAt < DAY_MS && sees(cluster))
       .sort((a, b) => b.status - a.status || b.lastAt - a.lastAt);
-    return Promise.all(recent.slice(0, MAX_CHECKS).map((refusal) => this.#check(refusal)));
+    return Promise.all(recent.slice(0, MAX_CHECKS).map((refusal) => this.#check(refusal, coverageOf)));
   }
 
-  async #check(refusal: Refusal): Promise<Check> {
-    const { cluster, input, status, detail, count, lastAt } = refusal;
+  async #check({ cluster, input, status, detail, count, lastAt }: Refusal, coverageOf: CoverageOf): Promise<Check> {
     const ago = span(this.#parts.now() - lastAt);
     const text = `Holdup has refused ${counted(count, input.slice(0, -1))}${cluster && ` of ${cluster}`} with status ${status}, the last ${ago} ago: ${detail}`;
     if (status < 500) return warning(text, "They are not sent again. Read the sender's log for what they were.");
-    if (await this.#hasStoredSince(refusal)) return warning(text, "It has stored others since. Its log says what was wrong.");
-    return error(text, "Read Holdup's log. Check that its storage has room and can be written.");
-  }
-
-  async #hasStoredSince({ cluster, input, lastAt }: Refusal): Promise<boolean> {
-    if (!this.#roster.names().includes(cluster)) return false;
-    const coverage = await clusterOf(this.#parts.env, cluster)
-      .coverage()
-      .catch(() => undefined);
-    return Date.parse((input === "events" ? coverage?.lastEventAt : coverage?.lastSnapshotAt) ?? "") > lastAt;
+    const coverage = await coverageOf(cluster);
+    if (Date.parse((input === "events" ? coverage?.lastEventAt : coverage?.lastSnapshotAt) ?? "") > lastAt)
+      return warning(text, "It has stored others since. Its log says what was wrong.");
+    return error(text, `Check that Holdup's disk has room. If its log tells of a damaged store, run: holdup forget ${cluster}`);
   }
 }

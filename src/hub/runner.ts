@@ -1,9 +1,10 @@
 import { errorText, log } from "../durable/log.ts";
 import type { Host } from "../durable/timed-object.ts";
 import { backoffMs, SECOND_MS } from "../incident/time.ts";
+import { Unfinished } from "../incident/unfinished.ts";
 
 /** Should the object die in the middle of a call, this alarm brings it back. */
-const WATCHDOG_MS = 5 * SECOND_MS;
+const REVIVE_MS = 5 * SECOND_MS;
 
 /** Cloudflare's free plan allows 50 requests for each alarm or call. The rest are left for that call itself. */
 const REQUESTS_PER_START = 36;
@@ -15,6 +16,13 @@ export interface Job {
   requests?: number;
   dueAt: () => number | undefined;
   run: () => Promise<void>;
+}
+
+/** How many of a job's runs have failed in a row, and the error of the last. */
+export interface JobStatus {
+  name: string;
+  failures: number;
+  error?: string;
 }
 
 interface JobState {
@@ -65,13 +73,14 @@ export class Runner {
       } while (this.#mayRun(state));
       Object.assign(state, { failures: 0, error: undefined });
     } catch (error) {
-      this.#failed(state, error);
+      if (error instanceof Unfinished) this.#requestsLeft = 0;
+      else this.#failed(state, error);
     }
   }
 
   /** Sets the alarm for the job that is due first. */
   arm(): void {
-    for (const state of this.#states) this.#host.wake(state.running ? this.#host.now() + WATCHDOG_MS : this.#dueAt(state));
+    for (const state of this.#states) this.#host.wake(state.running ? this.#host.now() + REVIVE_MS : this.#dueAt(state));
   }
 
   /** Starts what is due, once for each alarm or call. What does not fit into its requests gets an alarm of its own. */
@@ -99,8 +108,7 @@ export class Runner {
     while (running().length > 0) await Promise.all(running());
   }
 
-  /** The jobs whose last run failed. */
-  failing(): { name: string; error: string }[] {
-    return this.#states.flatMap(({ job: { name }, error }) => (error === undefined ? [] : { name, error }));
+  states(): JobStatus[] {
+    return this.#states.map(({ job: { name }, failures, error }) => ({ name, failures, error }));
   }
 }

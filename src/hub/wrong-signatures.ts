@@ -1,29 +1,45 @@
+import type { Delivery } from "../cluster/delivery.ts";
 import type { Coverage } from "../correlate/output/coverage.ts";
 import { DAY_MS, MINUTE_MS } from "../incident/time.ts";
 import { Table } from "../rows/rows.ts";
-import type { Delivery } from "./cluster-checks.ts";
 import type { HubParts } from "./parts.ts";
 
-/** Anybody can send a wrong signature under any name. */
+/** Anybody can send a wrong signature under any name, and about any namespace. */
 const MAX_NAMES = 100;
+export const MAX_REFUSED_NAMESPACES = 20;
 
-/** When each kind of request was last refused. `cured` spares asking the cluster again until the next refusal. */
-type Refusals = Partial<Record<Delivery, number>> & { cured?: true };
+interface Stored extends Partial<Record<Delivery, number>> {
+  /** When an event about each namespace was last refused. */
+  namespaces?: [namespace: string, at: number][];
+  /** Spares asking the cluster again until the next refusal. */
+  cured?: true;
+}
 
-const lastOf = ({ events = 0, snapshots = 0 }: Refusals): number => Math.max(events, snapshots);
+/** The last refusal of a cluster's events or snapshots, held against what has been accepted. */
+export interface WrongSignature {
+  input: Delivery;
+  at: number;
+  acceptedSince: boolean;
+  /** The namespaces about which the last event was refused. */
+  namespaces: string[];
+}
+
+const lastOf = ({ events = 0, snapshots = 0 }: Stored): number => Math.max(events, snapshots);
+
+const isAfter = (accepted: string | null | undefined, at: number): boolean => Date.parse(accepted ?? "") > at;
 
 /** The names under which a signature was refused in the last day. */
 export class WrongSignatures {
   readonly #now: () => number;
-  /** Version 0.1.0 stored one time for both kinds. */
-  readonly #table: Table<Refusals | number>;
+  /** The first release stored one time for both kinds. */
+  readonly #table: Table<Stored | number>;
 
   constructor({ rows, now }: HubParts) {
     this.#now = now;
     this.#table = new Table(rows, "refused");
   }
 
-  #get(name: string): Refusals {
+  #get(name: string): Stored {
     const stored = this.#table.get(name) ?? {};
     return typeof stored === "number" ? { events: stored } : stored;
   }
@@ -41,26 +57,31 @@ export class WrongSignatures {
     return this.names().filter((name) => !this.#get(name).cured);
   }
 
+  markCured(name: string): void {
+    if (this.lastAt(name)) this.#table.put(name, { ...this.#get(name), cured: true });
+  }
+
   delete(name: string): void {
     this.#table.delete(name);
   }
 
   /** A known cluster's every refusal counts, since a request of its own may have been accepted in between. */
-  note(name: string, what: Delivery, at: number, known: boolean): void {
-    const { cured, ...times } = this.#get(name);
-    const isNew = at - (times[what] ?? 0) >= 5 * MINUTE_MS;
-    if (known || (isNew && (this.lastAt(name) || this.names().length < MAX_NAMES)))
-      this.#table.put(name, { ...times, [what]: at });
+  note(name: string, { input, at, namespaces }: Omit<WrongSignature, "acceptedSince">, known: boolean): void {
+    const { cured, ...before } = this.#get(name);
+    const isNew = at - (before[input] ?? 0) >= 5 * MINUTE_MS;
+    if (!known && !(isNew && (this.lastAt(name) || this.names().length < MAX_NAMES))) return;
+    const others = (before.namespaces ?? []).filter(([namespace, last]) => !namespaces.includes(namespace) && at - last < DAY_MS);
+    const latest = [...others, ...namespaces.map((namespace): [string, number] => [namespace, at])];
+    this.#table.put(name, { ...before, [input]: at, namespaces: latest.slice(-MAX_REFUSED_NAMESPACES) });
   }
 
-  /** The kinds of request of which none has been accepted since one was refused. */
-  stillRefused(name: string, { lastEventAt, lastSnapshotAt }: Coverage): Delivery[] {
-    const refusals = this.#get(name);
-    const acceptedAt = { events: lastEventAt, snapshots: lastSnapshotAt };
-    const refused = (["events", "snapshots"] as const).filter(
-      (what) => refusals[what] && refusals[what] >= Date.parse(acceptedAt[what] ?? "1970"),
-    );
-    if (refused.length === 0 && this.lastAt(name) && !refusals.cured) this.#table.put(name, { ...refusals, cured: true });
-    return refused;
+  of(name: string, { lastEventAt, lastSnapshotAt, heardIn }: Coverage): WrongSignature[] {
+    const { events, snapshots, namespaces = [] } = this.#get(name);
+    const unheard = namespaces.filter(([namespace, at]) => !isAfter(heardIn[namespace], at)).map(([namespace]) => namespace);
+    const all: WrongSignature[] = [
+      { input: "events", at: events ?? 0, acceptedSince: isAfter(lastEventAt, events ?? 0), namespaces: unheard },
+      { input: "snapshots", at: snapshots ?? 0, acceptedSince: isAfter(lastSnapshotAt, snapshots ?? 0), namespaces: [] },
+    ];
+    return all.filter(({ at }) => at > 0);
   }
 }

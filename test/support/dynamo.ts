@@ -15,7 +15,7 @@ function halve(operation, input) {
   return {};
 }
 
-/** dynalite, behind a proxy that can be `away`, `throttling`, or `grudging`: short pages, and batches taken one item at a time. */
+/** dynalite, behind a proxy that can be `away`, `hanging`, `throttling`, or `grudging`: short pages, and batches taken one item at a time. */
 export async function startDynamo({ table = true } = {}) {
   const upstream = await listen(dynalite({ createTableMs: 0 }));
   const dynamo = { mode: "well", operations: new Set(), requests: 0 };
@@ -24,6 +24,7 @@ export async function startDynamo({ table = true } = {}) {
     dynamo.operations.add(operation);
     dynamo.requests++;
     if (dynamo.mode === "away") return incoming.socket.destroy();
+    if (dynamo.mode === "hanging") return undefined;
     if (dynamo.mode === "throttling")
       return sendJson(
         response,

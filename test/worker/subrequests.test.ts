@@ -6,7 +6,7 @@ import * as f from "../support/flux.ts";
 import { startService } from "../support/service.ts";
 import { variantOfWorker } from "../support/variant.ts";
 
-/** Only the Hub makes requests, and each call or alarm is an invocation. The client may try each request twice. */
+/** Only the Hub makes requests, and each call or alarm is an invocation. */
 const COUNTING = `
   export { default, ClusterObject } from "./src/driven-worker.ts";
   import { HubObject as Hub } from "./src/driven-worker.ts";
@@ -78,5 +78,22 @@ test("what waited while DynamoDB was away is written in steps", async () => {
   dynamo.mode = "well";
   await service.advance("3:00");
   expect(await service.incidents()).toHaveLength(40);
+  await expectWithinLimit();
+});
+
+test("what DynamoDB leaves unprocessed is written later, and the digest goes on through any number of pages", async () => {
+  const { service, dynamo, expectWithinLimit } = await start();
+  await service.call("POST", "/v1/import", {
+    changes: Array.from({ length: 100 }, (_, index) => ({ ...copyOf(index), entries: [] })),
+  });
+  await service.advance("0:05");
+  dynamo.mode = "grudging";
+  const long = { ...copyOf(100), entries: timelineOf(30) };
+  expect((await service.call("POST", "/v1/import", { changes: [long] })).status).toBe(204);
+  await service.advance("0:10");
+  expect(await service.all(`/v1/incidents/${long.incident.id}/timeline`, "entries")).toEqual(long.entries);
+  expect((await service.get("/v1/digest?week=2026-W02")).totals.incidents).toBe(101);
+  await service.advance(Date.parse("2026-01-12T09:01:00Z"));
+  expect(service.logs.join()).toContain("2026-W02");
   await expectWithinLimit();
 });

@@ -24,6 +24,15 @@ export async function forget(client: Client, cluster: string, { by }: { by: stri
   say(`Forgot ${cluster}, and closed ${counted(closed, "open incident")}. Its history stays.`);
 }
 
+export async function resetHub(client: Client): Promise<void> {
+  const { keptOld } = await client.send<{ keptOld: boolean }>("POST", "/v1/reset-hub");
+  say(
+    `The Hub has an empty store.${keptOld ? " The damaged one is in the data folder, under a name that starts with damaged-." : ""}`,
+    "Each cluster now sends what is open again, and that is posted anew. A quiet one can take half an hour.",
+    "To bring back silences, and history unless it is in DynamoDB, run: holdup import FILE",
+  );
+}
+
 /** What a silence covers now, so that a misspelt one is noticed. Says nothing while history is away: the silence holds all the same. */
 async function coverageOf(client: Client, silence: Silence): Promise<string[]> {
   const open = await Array.fromAsync(client.all<Incident>("/v1/incidents", "incidents", { status: "open", limit: "100" })).catch(

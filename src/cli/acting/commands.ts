@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { calling, clientOf, command } from "../options.ts";
-import { act, addSilence, endSilence, forget, listSilences } from "./acts.ts";
+import { act, addSilence, endSilence, forget, listSilences, resetHub } from "./acts.ts";
 
 export function addActing(program: Command): void {
   program.commandsGroup("Act:");
@@ -13,6 +13,9 @@ export function addActing(program: Command): void {
   calling(program, "reopen <id>", "undo a resolve", "by").action((id, options) => act(clientOf(options), "reopen", id, options));
   calling(program, "forget <cluster>", "close all of a cluster that was taken down, and expect nothing more of it", "by").action(
     (cluster, options) => forget(clientOf(options), cluster, options),
+  );
+  calling(program, "reset-hub", "start the Hub's store afresh, if `doctor` finds it damaged").action((options) =>
+    resetHub(clientOf(options)),
   );
   const silence = command(program, "silence", "add, list and end silences");
   calling(silence, "add", "silence the incidents whose blockers all match; * stands for any text", "by", "json")
