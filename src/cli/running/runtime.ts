@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { isSettingName } from "../../config.ts";
 import { Problem } from "../../incident/problem.ts";
 import type { Variables } from "../settings.ts";
+import { setStoreAside } from "./set-aside.ts";
 import { followWorkerd } from "./workerd.ts";
 
 /** As in wrangler.toml. */
@@ -83,11 +84,17 @@ export async function startRuntime({
         HUB: { className: "HubObject", useSQLite: true },
       },
       bindings: { ...Object.fromEntries(settings), POLICY: policy },
-      serviceBindings: onAccepted && {
-        RECORDER: async (request) => {
-          onAccepted(new URL(request.url).pathname.slice(1), await request.text());
+      serviceBindings: {
+        SET_ASIDE: (request) => {
+          setStoreAside(data, new URL(request.url).pathname.slice(1));
           return new Response(null, { status: 204 });
         },
+        ...(onAccepted && {
+          RECORDER: async (request) => {
+            onAccepted(new URL(request.url).pathname.slice(1), await request.text());
+            return new Response(null, { status: 204 });
+          },
+        }),
       },
       handleStructuredLogs: ({ message }) => onLog(message),
     }),

@@ -2,6 +2,7 @@ import { appendFileSync } from "node:fs";
 import { readConfig } from "../../config.ts";
 import { readable } from "../../destinations/slack/message.ts";
 import { parseInput, recordedLine } from "../../flux/recording.ts";
+import { Client } from "../client.ts";
 import { bundled, policyFile, secretsPath, withSecrets } from "../settings.ts";
 import { indented, say, warn } from "../terminal.ts";
 import { claimDataFolder } from "./data-folder.ts";
@@ -57,6 +58,8 @@ export async function serve({ host, port, data, config, record }: ServeOptions):
     onLog: printLog,
     onAccepted: record ? recorder(record) : undefined,
   });
+  // The Hub's timers, the dead man's switch among them, start with its first call.
+  await new Client(url, variables.HOLDUP_API_TOKEN).request("GET", "/metrics").catch((error) => warn(`holdup: ${error.message}`));
   const made = [!apiToken && "HOLDUP_API_TOKEN", ingestKeys("").length === 0 && "HOLDUP_INGEST_KEY"].filter(Boolean);
   const others = Object.entries(policy.destinations).map(([name, { type }]) => `${name} (${type})`);
   say(
