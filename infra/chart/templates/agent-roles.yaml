@@ -26,6 +26,7 @@ subjects:
 {{- $rules := .Files.Get "files/agent-rules.yaml" | replace "OWN_NAME" (include "holdup.fullname" .) | fromYaml }}
 {{- $logs := .Values.agent.logs }}
 {{- $everywhere := $rules.everywhere }}
+{{- range $everywhere }}{{ if .resourceNames }}{{ $_ := set . "resourceNames" (uniq .resourceNames) }}{{ end }}{{ end }}
 {{- with .Values.agent.readGroups }}
 {{- $everywhere = append $everywhere (merge (dict "apiGroups" .) $rules.checked) }}
 {{- end }}
