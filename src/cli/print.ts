@@ -44,6 +44,7 @@ export function incidentText(incident: Incident, entries: Entry[]): string {
   return [
     headlineOf(incident),
     ...factsOf(incident, { timeZone: "UTC" }).map(lineText),
+    ...(incident.evidence.log ? ["From the log:", ...incident.evidence.log.map((line) => indented(line))] : []),
     ...(silenced ? [`Silenced by ${silenced.by} until ${when(silenced.until)}: ${silenced.reason}`] : []),
     ...(incident.status === "open" ? nextLines(incident).map(lineText) : []),
     ...(keptCommits ? [`It kept back ${listed(keptCommits.commits.map(commitName), 5, keptCommits.count)}.`] : []),

@@ -1,5 +1,5 @@
 import type { Cause } from "../incident/cause.ts";
-import type { Particulars } from "../incident/evidence.ts";
+import type { Evidence, Particulars } from "../incident/evidence.ts";
 import type { Ref } from "../incident/ref.ts";
 
 /** Something that Flux names as being in the way. */
@@ -37,6 +37,8 @@ export interface Fault {
   stalled?: boolean;
   /** A Helm install or upgrade itself failed, which Flux tries again only if remediation allows it. */
   inAction?: boolean;
+  /** The error is that of the rollback or the uninstall that followed a failed action. */
+  failedUndo?: Evidence["failedUndo"];
   /** The next try is likely to end it, as after a cancelled run or a lost push race. */
   blip?: boolean;
   /** Objects that fail with one `key` fail for the very same reason. From the second on, they share this root. */

@@ -15,10 +15,6 @@ const particularsSchema = z.object({
   refused: refSchema.optional().describe("The object that Flux could not apply"),
   appliedIn: z.string().optional().describe("The namespace in which Flux or Helm was applying"),
   apiVersion: z.string().optional().describe("The API version that the cluster does not serve"),
-  failedUndo: z
-    .object({ how: z.enum(["rollback", "uninstall"]), error: z.string() })
-    .optional()
-    .describe("Helm tried to undo the action that failed, and that failed too"),
   user: z.string().optional().describe("The account that lacks a permission"),
   action: z.string().optional().describe("The Helm action that failed"),
   whole: z.string().optional().describe("The whole error, free of credentials, and cut in the middle if it is very long"),
@@ -45,6 +41,10 @@ export const evidenceSchema = z.object({
   ...workloadEvidence,
 
   rolledBack: z.enum(["rollback", "uninstall"]).optional().describe("How Helm undid the action that failed"),
+  failedUndo: z
+    .object({ how: z.enum(["rollback", "uninstall"]), error: z.string() })
+    .optional()
+    .describe("Helm tried to undo the action that failed, and that failed too"),
   stalled: z.array(refSchema).optional().describe("The releases that Flux has given up on"),
   outageOver: z.boolean().optional().describe("The shared thing serves again, and only stalled releases remain"),
   rootReady: z.boolean().optional().describe("A snapshot shows the root healthy, and only the release is still failed"),

@@ -21,7 +21,7 @@ const rolledBack: Note = ({ evidence: { rolledBack, stalled = [] }, reporter }) 
 };
 
 /** A later rollback may have worked. */
-const notUndone: Note = ({ failedUndo, evidence: { rolledBack, error }, reporter }) => {
+const notUndone: Note = ({ evidence: { failedUndo, rolledBack, error }, reporter }) => {
   if (!failedUndo || rolledBack) return undefined;
   const reason = failedUndo.error === error ? "." : `: ${failedUndo.error}`;
   return `Helm's ${failedUndo.how} of ${refLabel(reporter)} failed, so the release may be left half applied${reason}`;

@@ -27,6 +27,7 @@ function whatHappened(incident: Incident): Block[] {
       ["Incident", "Cluster", "Root", "Cause", "Began (UTC)", "Ended (UTC)"],
       [id, cluster, `${refLabel(root)} (${confidence})`, cause, utc(startedAt), ended],
     ]),
+    evidence.log && `From the log:\n\n${codeBlock(evidence.log.join("\n"), "text")}`,
     error && `Flux's own words:\n\n${codeBlock(error, "text")}`,
   ];
 }

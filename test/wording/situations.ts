@@ -38,19 +38,22 @@ const denies = (name, rule) =>
 export const SITUATIONS = {
   "a crash loop": [
     incidentOf(checks("Deployment/shop/cart"), {
-      why: "CrashLoopBackOff",
+      why: "container app crashes with exit code 1",
       pod: { name: "cart-1", container: "app", crashed: true },
     }),
     "Deployment shop/cart is not ready",
     "Deployment shop/cart is not ready, and cart's health check waits for it.",
-    "Why: CrashLoopBackOff",
+    "Why: container app crashes with exit code 1",
     "Next: kubectl -n shop logs cart-1 -c app --previous",
   ],
   "a Job whose image cannot be pulled": [
-    incidentOf(checks("Job/shop/migrate"), { why: "ErrImagePull", pod: { name: "cart-1", container: "app", crashed: false } }),
+    incidentOf(checks("Job/shop/migrate"), {
+      why: "image cart:2 cannot be pulled: not found",
+      pod: { name: "cart-1", container: "app", crashed: false },
+    }),
     "Job shop/migrate has not finished",
     "Job shop/migrate has not finished, and cart's health check waits for it.",
-    "Why: ErrImagePull",
+    "Why: image cart:2 cannot be pulled: not found",
     "Next: kubectl -n shop describe pod cart-1",
   ],
   "a custom kind of a known group": [
@@ -66,10 +69,10 @@ export const SITUATIONS = {
     "Next: kubectl -n shop get kustomization.kustomize.toolkit.fluxcd.io cart -o 'jsonpath={.spec.healthChecks}'",
   ],
   "a rollback that Flux may follow with a retry": [
-    incidentOf(upgrade, { rolledBack: "rollback", why: "CrashLoopBackOff" }),
+    incidentOf(upgrade, { rolledBack: "rollback", why: "container app crashes with exit code 1" }),
     "Deployment shop/cart failed and its release was rolled back",
     "Deployment shop/cart did not become ready, and HelmRelease shop/cart failed on it.",
-    "Why: CrashLoopBackOff",
+    "Why: container app crashes with exit code 1",
     "Helm rolled HelmRelease shop/cart back. Flux may be trying again.",
     "Next: kubectl -n shop events --types=Warning",
   ],
@@ -81,6 +84,13 @@ export const SITUATIONS = {
     `Flux has given up on it, ${GIVEN_UP}`,
     "Next: kubectl -n shop events --types=Warning",
     `After a fix outside Git: ${RESET}`,
+  ],
+  "a rollback that failed": [
+    incidentOf(upgrade, { failedUndo: { how: "rollback", error: "no room" } }),
+    "Deployment shop/cart is not ready",
+    "Deployment shop/cart is not ready, and HelmRelease shop/cart failed on it.",
+    "Helm's rollback of HelmRelease shop/cart failed, so the release may be left half applied: no room",
+    "Next: kubectl -n shop describe deployment cart",
   ],
   "a rollout that ended after Helm's timeout": [
     incidentOf(upgrade, { rootReady: true, stalled: [RELEASE] }),

@@ -26,7 +26,7 @@ export const APPLYING: FaultKind[] = [
     text: /no matches for (kind|[\w./-]{1,280}, Resource=)|ensure CRDs are installed|(API group resources|server APIs|dry-run failed)[^\n]{0,600}the server could not find the requested resource/,
     read: readMissingKinds,
     brief: ["no CRD serves {root.name} {version}", "the CRD for {root.name} is missing"],
-    full: "The cluster [does|did] not serve {kinds}, which {reporter} needs",
+    full: "The cluster [does|did] not serve {kinds}, which {reporter} [needs|needed]",
     hint: "The CRD is not installed, or does not have {version}.",
     next: ["kubectl api-resources --api-group={group}", "kubectl api-resources"],
     ended: "the missing CRD for {root.name}",

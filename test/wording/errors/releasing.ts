@@ -160,7 +160,7 @@ export const RELEASING = [
       "RollbackFailed",
     )("Helm rollback to previous release shop/cart.v1 with chart cart@1.0.0 failed: no room"),
     `${H} fails in Helm`,
-    `Helm's rollback of ${H} failed`,
+    "no room",
     RELEASE,
   ],
   [
