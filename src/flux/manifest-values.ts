@@ -40,6 +40,8 @@ const HARMLESS = anyOf(
   /"(?:string|integer|number|boolean|object|array|map|null|TCP|UDP|v\d(?:(?:alpha|beta)\d)?|[^"\\\n]?)"|<nil>/,
   // A variable that is still there shows that nothing was substituted.
   /"[\w./:-]{0,200}\$\{\w{1,100}\}[\w./:${}-]{0,200}"/,
+  // What SOPS has not decrypted.
+  /"ENC\[AES256_GCM,[\w:,+/=]{1,4000}\]"/,
   // An amount.
   /(?:[Pp]ort|[Rr]eplicas|resources\.[\w.[\]]{1,60}): Invalid value: "?-?\d[\d.]{0,5}[a-zA-Z]{0,2}"?(?=: )/,
 );
@@ -54,7 +56,7 @@ const VALUE = anyOf(
   // The excerpt of the JSON that a decoder stumbled on, and the number that did not fit.
   /\.\.\.\|[^\n]*\|\.\.\.|(?<=unmarshal number )[\d.e+-]+/,
   // A chart's schema.
-  /(?<=': )'[^\n]{0,2000}?'(?= does not match| is not valid)/,
+  /(?<=- at '[^'\s]{0,300}': )'[^\n]{0,2000}?'(?= does not match| is not valid)/,
 );
 
 /** Kubernetes puts its own literals between single quotes. A policy or a chart quotes a value in any way, or not at all. */

@@ -28,7 +28,7 @@ test("every placeholder in the table stands for something", () => {
   expect([...names].sort()).toEqual([...Object.keys(OBJECTS), ...Object.keys(TEXTS)].sort());
 });
 
-const WORDED = FAULT_KINDS.filter(({ nuance }) => nuance).map((kind) => [kind.nuance, kind.cause ?? kind.within[0] ?? "other"]);
+const WORDED = FAULT_KINDS.filter(({ nuance }) => nuance).map((kind) => [kind.nuance, kind.causes[0] ?? "other"]);
 
 test.each(WORDED)("%s has whole words, also where the error gave no particulars", (nuance, cause) => {
   const open = withEvidence({ particulars: { nuance } }, cause);

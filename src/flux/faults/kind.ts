@@ -25,11 +25,16 @@ export interface Templates {
   mended?: Template;
 }
 
-interface Recognition {
-  /** The error fits if it has this text, or this reason. Bound each repetition in a pattern. */
+/** One row of the table of faults. */
+export interface FaultKind extends Templates {
+  /** The cause that the row gives an error. A row without one refines an error that has one of `causes`. */
+  cause?: Cause;
+  causes: readonly Cause[];
+  /** The name under which an incident stores the kind. It never changes. */
+  nuance?: string;
+  /** An error fits if it has this text, or this reason, and not the text of `unless`. Bound each repetition in a pattern. */
   text?: RegExp;
   reason?: RegExp;
-  /** Text that rules the row out. */
   unless?: RegExp;
   /** The kind of Flux object that the row is for. */
   of?: string;
@@ -37,20 +42,22 @@ interface Recognition {
   about?: string;
   /** What is at fault, where that is not what the cause says. */
   nature?: Nature;
-}
-
-/** The first such row that fits gives an error its cause, unless its `read` gives nothing. */
-export interface CauseRow extends Recognition, Templates {
-  cause: Cause;
-  /** The name under which an incident stores the kind. It never changes. */
-  nuance?: string;
   read?: (said: Said) => Partial<Fault> | undefined;
 }
 
-/** The first such row that fits refines an error that has one of these causes, and no nuance yet. */
-export interface NuanceRow extends Recognition, Templates {
-  within: readonly Cause[];
-  nuance: string;
+type Details = Omit<FaultKind, "cause" | "causes" | "text">;
+
+/** The first such row that fits gives an error its cause, unless its `read` gives nothing. */
+export function cause(cause: Cause, text: RegExp | undefined, details: Details = {}): FaultKind {
+  return { cause, causes: [cause], text, ...details };
 }
 
-export type FaultKind = CauseRow | NuanceRow;
+/** The first such row that fits refines an error that has one of these causes, and no nuance yet. */
+export function nuance(
+  nuance: string,
+  causes: readonly Cause[],
+  text: RegExp | undefined,
+  details: Omit<Details, "read">,
+): FaultKind {
+  return { nuance, causes, text, ...details };
+}

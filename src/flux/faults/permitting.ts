@@ -1,91 +1,58 @@
-import type { FaultKind } from "./kind.ts";
+import { cause, type FaultKind, nuance } from "./kind.ts";
 
 /** The API server forbids something: by a role, or by one of its own admission plugins. */
 export const PERMITTING: FaultKind[] = [
-  {
-    cause: "forbidden",
-    reason: /^AccessDenied$/,
-    text: /\((Forbidden|Unauthorized)\)|reason: (Forbidden|Unauthorized)| is forbidden| forbidden, error: |: Unauthorized|cross-namespace references|asked for the client to provide credentials/,
-    brief: "{root} lacks a permission",
-    full: ["{root} [lacks|lacked] a permission as {user}", "{root} [lacks|lacked] a permission"],
-    next: ["kubectl -n {namespace} auth can-i --list --as={user}", "kubectl auth can-i --list --as={user}"],
-  },
-  {
-    within: ["forbidden", "invalid-manifest"],
-    nuance: "secret-error-hidden",
-    text: /, error: data values must be of type string/,
+  cause(
+    "forbidden",
+    /\((Forbidden|Unauthorized)\)|reason: (Forbidden|Unauthorized)| is forbidden| forbidden, error: |: Unauthorized|cross-namespace references|asked for the client to provide credentials/,
+    {
+      reason: /^AccessDenied$/,
+      brief: "{root} lacks a permission",
+      full: ["{root} [lacks|lacked] a permission as {user}", "{root} [lacks|lacked] a permission"],
+      next: ["kubectl -n {namespace} auth can-i --list --as={user}", "kubectl auth can-i --list --as={user}"],
+    },
+  ),
+  nuance("secret-error-hidden", ["forbidden", "invalid-manifest"], /, error: data values must be of type string/, {
     brief: "{root} [cannot|could not] apply a Secret",
     hint: "This version of Flux ends every error about a Secret in the same words. The true reason is the word before them.",
-  },
-  {
-    within: ["forbidden"],
-    nuance: "quota",
-    text: /(?:exceeded|failed|unknown for) quota: ([a-z0-9.-]{1,253})/,
+  }),
+  nuance("quota", ["forbidden"], /(?:exceeded|failed|unknown for) quota: ([a-z0-9.-]{1,253})/, {
     about: "ResourceQuota",
-    brief: "{root} is refused by a quota",
-    full: "{root} [applies|applied] something that a ResourceQuota [does|did] not allow",
+    brief: "{root} [is|was] refused by a quota",
     next: "kubectl describe {about}",
-  },
-  {
-    within: ["forbidden"],
-    nuance: "limit-range",
-    text: /(?:maximum|minimum) \S{1,60} usage per \w{1,30} is/,
-    brief: "{root} is refused by a LimitRange",
-    full: "{root} [asks|asked] for resources outside its namespace's LimitRange",
+  }),
+  nuance("limit-range", ["forbidden"], /(?:maximum|minimum) \S{1,60} usage per \w{1,30} is/, {
+    brief: "{root} [is|was] refused by a LimitRange",
     next: "kubectl -n {namespace} describe limitranges",
-  },
-  {
-    within: ["forbidden"],
-    nuance: "pod-security",
-    text: /violates PodSecurity/,
+  }),
+  nuance("pod-security", ["forbidden"], /violates PodSecurity/, {
     brief: "{root} is refused by Pod Security",
     full: "{root} [applies|applied] a pod that its namespace's Pod Security level [does|did] not allow",
     next: "kubectl get namespace {namespace} --show-labels",
-  },
-  {
-    within: ["forbidden"],
-    nuance: "namespace-terminating",
-    text: /in namespace ([a-z0-9-]{1,63}) because it is being terminated/,
+  }),
+  nuance("namespace-terminating", ["forbidden"], /in namespace ([a-z0-9-]{1,63}) because it is being terminated/, {
     about: "Namespace",
-    brief: "{root} applies to a namespace that is terminating",
-    full: "{root} [applies|applied] to {about}, which [is|was] being deleted",
+    brief: "{root} [applies|applied] to a namespace that [is|was] terminating",
     hint: "The namespace's conditions say which finalizer it waits for.",
     next: "kubectl describe {about}",
-  },
-  {
-    within: ["forbidden", "other"],
-    nuance: "cross-namespace",
-    text: /cross-namespace references/,
-    brief: "{root} may not refer to another namespace",
-    full: "{root} [refers|referred] to another namespace, which this Flux forbids",
-  },
-  {
-    within: ["forbidden"],
-    nuance: "unauthenticated",
-    text: /Unauthorized|asked for the client to provide credentials/,
+  }),
+  nuance("cross-namespace", ["forbidden", "other"], /cross-namespace references/, {
+    brief: "{root} [refers|referred] to another namespace, which this Flux forbids",
+  }),
+  nuance("unauthenticated", ["forbidden"], /Unauthorized|asked for the client to provide credentials/, {
     brief: "{root} cannot sign in to the API server",
     full: "{root} [has|had] a credential that the API server [does|did] not accept",
-  },
-  {
-    within: ["forbidden"],
-    nuance: "no-service-account",
-    text: /dry-run failed[^\n]{1,600}error looking up service account/,
+  }),
+  nuance("no-service-account", ["forbidden"], /dry-run failed[^\n]{1,600}error looking up service account/, {
     brief: "{root} [applies|applied] a Pod whose ServiceAccount [does|did] not exist",
     hint: "Flux makes a dry run of all objects first, so a bare Pod cannot arrive together with its ServiceAccount.",
-  },
-  {
-    within: ["forbidden"],
-    nuance: "not-deletable",
-    text: /delete failed[^\n]{1,600}may not be deleted/,
+  }),
+  nuance("not-deletable", ["forbidden"], /delete failed[^\n]{1,600}may not be deleted/, {
     brief: "{root} [cannot|could not] prune a namespace that may not be deleted",
     hint: "Annotate that namespace with kustomize.toolkit.fluxcd.io/prune: disabled, and Flux leaves it alone.",
-  },
+  }),
   // Admission plugins forbid things too, which no role would allow.
-  {
-    within: ["forbidden"],
-    nuance: "not-allowed",
-    text: / is forbidden: (?!User |user |unknown)/,
-    brief: "{root} is refused by the API server",
-    full: "{root} [asks|asked] for something that the API server [forbids|forbade]",
-  },
+  nuance("not-allowed", ["forbidden"], / is forbidden: (?!User |user |unknown)/, {
+    brief: "{root} [is|was] refused by the API server",
+  }),
 ];

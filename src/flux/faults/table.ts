@@ -36,14 +36,10 @@ function fits({ text, reason, unless, of }: FaultKind, said: Said): boolean {
   return forIt && Boolean(reason?.test(said.reason) || text?.test(said.text)) && !unless?.test(said.text);
 }
 
-function isFor(kind: FaultKind, cause: Cause): boolean {
-  return "cause" in kind ? kind.cause === cause : kind.within.includes(cause);
-}
-
 function causeOf(said: Said): Recognized & { kind?: FaultKind } {
   // A FluxInstance fetches Flux's own manifests, with no source.
   for (const kind of isSource(said.object) || said.text.startsWith("fetch failed: ") ? OF_SOURCES : OF_APPLIERS) {
-    if (!("cause" in kind && fits(kind, said))) continue;
+    if (!(kind.cause && fits(kind, said))) continue;
     const details = kind.read ? kind.read(said) : {};
     if (details) return { cause: kind.cause, ...details, kind };
   }
@@ -55,7 +51,7 @@ export function recognize(said: Said, namespace: string | undefined): Recognized
   const { kind: first, ...found } = causeOf(said);
   const kind = first?.nuance
     ? first
-    : FAULT_KINDS.find((each) => "within" in each && isFor(each, found.cause) && fits(each, said));
+    : FAULT_KINDS.find((each) => !each.cause && each.causes.includes(found.cause) && fits(each, said));
   const name = kind?.about && kind.text?.exec(said.text)?.[1];
   const about =
     kind?.about && name ? refFromPath(kind.about, name, kind.about === "ResourceQuota" ? namespace : undefined) : undefined;
@@ -64,9 +60,9 @@ export function recognize(said: Said, namespace: string | undefined): Recognized
 
 /** The row that a stored fault names. With no nuance, it is the row that has the words of the cause. */
 export function faultKindOf(cause: Cause, nuance?: string): FaultKind | undefined {
-  if (!nuance) return FAULT_KINDS.find((kind) => isFor(kind, cause) && !kind.nuance && kind.brief);
+  if (!nuance) return FAULT_KINDS.find((kind) => kind.causes.includes(cause) && !kind.nuance && kind.brief);
   const named = FAULT_KINDS.filter((kind) => kind.nuance === nuance);
-  return named.find((kind) => isFor(kind, cause)) ?? named[0];
+  return named.find((kind) => kind.causes.includes(cause)) ?? named[0];
 }
 
 /** What is at fault. A kind of fault can differ in this from the rest of its cause. */

@@ -81,7 +81,7 @@ export const FETCHING = [
   ],
   [
     index("failed to fetch Helm repository index: open /tmp/index-1.yaml: no space left on device"),
-    "HelmRepository shop/cart fails on a full disk",
+    "HelmRepository shop/cart fails on a full disk in Flux's controller",
     "no space",
     "kubectl get pods -A -l app=source-controller -o wide",
   ],
