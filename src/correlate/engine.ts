@@ -1,11 +1,13 @@
 import type { Input } from "../flux/recording.ts";
-import type { DayOfCommits } from "../incident/commit.ts";
+import type { Commit, DayOfCommits } from "../incident/commit.ts";
 import { earliest, SECOND_MS } from "../incident/time.ts";
 import { type Change, closedText } from "../incident/timeline.ts";
+import { importCommits } from "./commits/backup.ts";
+import { followIncident } from "./commits/holds.ts";
 import { CommitReader } from "./commits/reader.ts";
 import { reviewCommits } from "./commits/review.ts";
 import { markSummariesSent } from "./commits/summaries.ts";
-import { reviewHolds } from "./commits/tables.ts";
+import { upgradeCommits } from "./commits/upgrade.ts";
 import { concludeStep } from "./incidents/merge.ts";
 import { timelineOf } from "./incidents/timeline.ts";
 import { closeIncident, forgetCluster, undoClose } from "./inputs/by-hand.ts";
@@ -41,6 +43,7 @@ export class Engine {
 
   #step(now: number, work: (store: Store) => void): Outlook {
     const store = new Store(this.#options, now);
+    upgradeCommits(store);
     work(store);
     concludeStep(store);
     store.flush();
@@ -95,7 +98,7 @@ export class Engine {
         if (store.incidents.get(id)?.version === version) store.set("outbox").delete(id);
       }
       store.state.unpublished = store.set("outbox").keys(1).length > 0 || undefined;
-      if (changes.length > 0) reviewHolds(store);
+      for (const { incident } of changes) followIncident(store, incident);
     });
   }
 
@@ -137,7 +140,20 @@ export class Engine {
   }
 
   commits(now: number): CommitReader {
-    return new CommitReader(new Store(this.#options, now));
+    const store = new Store(this.#options, now);
+    if (store.state.commits?.due || store.state.objectCount === 0) return new CommitReader(store);
+    // The first step upgrades what an earlier release stored.
+    this.outlook(now);
+    return this.commits(now);
+  }
+
+  /** A page of commits for a backup. */
+  exportCommits(after: string | undefined, now: number): { items: Commit[]; after?: string } {
+    return this.commits(now).list({ limit: MAX_CHANGES, after });
+  }
+
+  importCommits(items: unknown[], now: number): void {
+    this.#step(now, (store) => importCommits(store, items));
   }
 
   markSummariesSent(days: DayOfCommits[], now: number): void {

@@ -8,6 +8,7 @@ const commitSchema = z.object({
     .object({ count: z.number(), from: z.string().describe("The first of them") })
     .optional()
     .describe("Set where several commits arrived since the last good one. `revision` is the latest of them, and none is blamed."),
+  after: z.string().optional().describe("The last revision without the change"),
   via: refSchema.optional().describe("The source, ConfigMap or Secret through which the change reached the release"),
 });
 

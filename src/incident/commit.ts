@@ -62,7 +62,7 @@ export const commitSchema = namedSchema
     uncounted: z.array(uncountedSchema).max(MAX_LISTED).describe("What it goes live without"),
     uncountedCount: z.number(),
     doubt: z
-      .enum(["no-heartbeats", "no-kustomizations", "first-commit", "reset"])
+      .enum(["no-heartbeats", "no-kustomizations", "first-commit", "reset", "imported"])
       .optional()
       .describe("Why Holdup cannot tell, or cannot yet, whether it is live"),
   })

@@ -13,6 +13,7 @@ export const DOUBTS: Record<NonNullable<Commit["doubt"]> | ClusterDoubt, string>
   "no-commits":
     "No source of this cluster has reported a commit yet. Holdup follows them from the next one on, if an Alert covers the GitRepository or OCIRepository.",
   "source-fails": "A source of this cluster fails, so Flux cannot fetch its new commits. The source's incident says why.",
+  imported: "It comes from a backup, and stays as it stood then.",
   reset: "The branch was reset to an earlier commit before this one was live.",
   "no-heartbeats":
     "This cluster sends no heartbeats, so Holdup cannot tell when a Kustomization has finished. notification-controller 1.8.0 to 1.8.3 drop them: upgrade it, or send snapshots.",

@@ -45,11 +45,11 @@ export function follow(timetable = [], rows = new MapRows()) {
       return cluster;
     },
     /** A commit as it stands at a time. */
-    at: (time, name, only?) =>
+    at: (time, name, only?, changed?) =>
       cluster
         .play([[time]])
         .reader()
-        .find(hex(name), only),
+        .find(hex(name), { only, changed }),
     incidents: () => [...replayer.incidents.values()],
   };
   return cluster.play(timetable);

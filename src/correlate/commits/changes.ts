@@ -1,111 +1,91 @@
-import { isRelease } from "../../flux/kinds.ts";
+import { holdsValues } from "../../flux/charts.ts";
+import { isApplier, isRelease, isSource, WORKLOAD_KINDS } from "../../flux/kinds.ts";
 import type { Applied } from "../../flux/read-event.ts";
-import { isKustomization, sameRef } from "../../incident/ref.ts";
-import { SECOND_MS } from "../../incident/time.ts";
-import type { Progress, UnfinishedChange } from "../store/commit.ts";
+import { isKustomization, refKey, sameRef } from "../../incident/ref.ts";
+import { MINUTE_MS } from "../../incident/time.ts";
+import type { Change, Debt } from "../store/commit.ts";
 import type { FluxObject } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
-import { ANSWERS_CHANGE_WITHIN_MS, BURST_MS, SAME_RUN_MS, STATUS_LAG_MS } from "../store/timings.ts";
-import { reviewSoon } from "./tables.ts";
+import { BURST_MS, OUTCOME_DUE_MS } from "../store/timings.ts";
+import { changeOf, debtsTo, isCovered, owe, updateDebts } from "./debts.ts";
+import { oweAction, passOn, releasesUsing } from "./releases.ts";
+import { arrivalsOf } from "./revisions.ts";
+import { debtsOf, listsOf, logsOf, progressOf } from "./tables.ts";
 
-// Which changes have yet to pass their checks.
+// What a list of changes makes each object owe.
 
-const MAX_UNFINISHED = 8;
+const MAX_LISTS = 5;
+const MAX_LISTED_CHANGES = 500;
 
-function keep(progress: Progress, unfinished: UnfinishedChange[] | undefined): void {
-  progress.unfinished = unfinished?.length ? unfinished : undefined;
+export function noteList(store: Store, applier: string, change: Change, changed: string[] | undefined): void {
+  const lists = listsOf(store).get(applier) ?? [];
+  const same = lists.find(({ revision }) => revision === change.revision);
+  const all = changed && [...new Set([...(same?.changed ?? []), ...changed])].slice(0, MAX_LISTED_CHANGES);
+  listsOf(store).put(applier, [...lists.filter((list) => list !== same), { ...change, changed: all }].slice(-MAX_LISTS));
 }
 
-export function addUnfinished(progress: Progress, change: UnfinishedChange): void {
-  const all = [
-    ...(progress.unfinished ?? []).filter((each) => each.revision !== change.revision || each.byOwner !== change.byOwner),
-    change,
-  ];
-  // Past the limit the two oldest become one, which then also keeps back the commits between them.
-  const [first, second, ...rest] = all;
-  keep(progress, all.length > MAX_UNFINISHED && second ? [{ ...second, after: first?.after }, ...rest] : all);
-}
-
-/** What is left of an owner's change after a good run of the Kustomization that began at `runAt`. Times have whole seconds. */
-function afterRun(change: UnfinishedChange, runAt: number): UnfinishedChange | undefined {
-  if (runAt < change.at - STATUS_LAG_MS) return change;
-  return change.creates || runAt > change.at + SECOND_MS ? undefined : { ...change, mayBeDone: true };
-}
-
-/** A Kustomization's good run finishes what it has applied, and a change to its spec that came before the run began. */
-export function finishChanges(progress: Progress, run: { at: number; runAt: number; revision: string }): void {
-  const isFinished = ({ at, revision, after }: UnfinishedChange): boolean =>
-    at < run.at || revision === run.revision || (at === run.at && after !== run.revision);
-  const left = progress.unfinished?.flatMap((change) => {
-    if (change.byOwner) return afterRun(change, run.runAt) ?? [];
-    return isFinished(change) ? [] : change;
-  });
-  keep(progress, left);
-}
-
-/** A release that is changed during an upgrade finishes that upgrade first, and then makes another. */
-export function finishReleaseChange(store: Store, release: FluxObject, progress: Progress, at: number): void {
-  const [first, ...later] = progress.unfinished ?? [];
-  if (!first || at < first.at - STATUS_LAG_MS) return;
-  const passedAt = store.find(release.owner)?.progress?.passedAt ?? 0;
-  progress.unchecked = (passedAt >= first.at && passedAt < at - SAME_RUN_MS) || undefined;
-  const beganAt = release.ended?.at === at ? at : Math.max(first.at, progress.movedAt ?? 0);
-  keep(
-    progress,
-    later.filter((change) => change.at > beganAt),
-  );
-}
-
-export function isBusy({ failure, wait, run }: FluxObject): boolean {
-  return Boolean(failure ?? wait ?? run);
-}
-
-/** A change that needs no upgrade leaves a release silent, so the passing of its owner's health check is all there is to see. */
-export function passedWithOwner(release: FluxObject, owner: FluxObject | undefined, { at }: UnfinishedChange): boolean {
-  return isRelease(release.ref) && !isBusy(release) && !release.progress?.unchecked && (owner?.progress?.passedAt ?? 0) >= at;
-}
-
-/** How long an object that its owner changed may stay silent before the change is taken to have needed nothing of it. */
-export function answersWithinMs({ ref, progress }: FluxObject, { mayBeDone }: UnfinishedChange): number {
-  if (mayBeDone) return BURST_MS;
-  return isKustomization(ref) && progress?.revision ? ANSWERS_CHANGE_WITHIN_MS.running : ANSWERS_CHANGE_WITHIN_MS.other;
-}
-
-/** The release or the Kustomization that a change sets to work. By custom a release's own chart source has the release's name. */
-function childOf(store: Store, owner: FluxObject, { ref, action }: Applied): FluxObject | undefined {
-  if (action === "deleted" || sameRef(ref, owner.ref)) return undefined;
-  if (isRelease(ref) || isKustomization(ref)) return store.find(ref);
-  const release = ref.kind === "OCIRepository" ? store.find({ ...ref, kind: "HelmRelease" }) : undefined;
-  return sameRef(release?.owner ?? owner.ref, owner.ref) ? release : undefined;
-}
-
-/** A list is sent when all of it has been applied, so the outcome of a quick child can come first. Gives what is left to do. */
-function leftOf({ ref, ok, progress }: FluxObject, change: UnfinishedChange): UnfinishedChange | undefined {
-  if (!ok || ok.at < change.at - STATUS_LAG_MS) return change;
-  // A release's success that finished an earlier change is not this one's.
-  if (isRelease(ref)) return progress?.movedAt === ok.at ? change : undefined;
-  return change.creates ? undefined : afterRun(change, ok.runAt);
-}
-
-/** The releases and Kustomizations that a run has changed go on by themselves, whether or not the run waits for them. */
-export function noteChildren(store: Store, owner: FluxObject, changes: Applied[], change: UnfinishedChange): void {
-  for (const applied of changes) {
-    const child = childOf(store, owner, applied);
-    if (!child) continue;
-    child.progress ??= {};
-    const { progress } = child;
-    if (isRelease(child.ref)) child.owner ??= owner.ref;
-    const creates = applied.action === "created" || undefined;
-    if (creates) progress.createdAfter = change.after;
-    const left = leftOf(child, { ...change, byOwner: true, heardAt: store.now, creates });
-    if (!left) continue;
-    const isOver = (earlier: UnfinishedChange): boolean =>
-      passedWithOwner(child, owner, earlier) || (!isBusy(child) && change.at - earlier.at > answersWithinMs(child, earlier));
-    keep(
-      progress,
-      progress.unfinished?.filter((earlier) => !earlier.byOwner || !isOver(earlier)),
-    );
-    addUnfinished(progress, left);
-    reviewSoon(store);
+function markChanging(store: Store, { after, revision }: Change): void {
+  for (const [source, to] of Object.entries(arrivalsOf(store, revision))) {
+    const [log, from = 0] = [logsOf(store).get(source), arrivalsOf(store, after)[source]];
+    for (const commit of log?.rolling ?? []) if (commit.at > from && commit.at <= to) commit.changes = true;
+    if (log) logsOf(store).put(source, log);
   }
+}
+
+function oweFor(store: Store, applier: FluxObject, { ref, action }: Applied, change: Change): void {
+  const [key, object, owner] = [refKey(ref), store.find(ref), progressOf(applier)];
+  const debt: Debt = {
+    ...change,
+    object: ref,
+    kind: "spec",
+    appliedBy: refKey(applier.ref),
+    created: action === "created" || undefined,
+  };
+  if (holdsValues(ref))
+    for (const release of releasesUsing(store, ref)) {
+      const readAt = change.at + (release.intervalMs ?? OUTCOME_DUE_MS) + MINUTE_MS;
+      oweAction(store, release, { ...change, kind: "input", via: ref, readAt });
+    }
+  else if (WORKLOAD_KINDS.has(ref.kind)) {
+    // What a check once found wrong with it is not so of its new spec.
+    updateDebts(store, key, change.at, () => (store.hasSnapshots ? undefined : "paid"));
+    if (store.hasSnapshots && !owner.remote && !isCovered(owner, key)) owe(store, debt);
+  } else if (!object || owner.remote) return;
+  else if (isRelease(ref)) oweAction(store, object, debt);
+  else if (isApplier(ref) || isSource(ref)) {
+    const progress = progressOf(object);
+    // Its check may be another from now on.
+    progress.covers = undefined;
+    if (debt.created && isKustomization(ref)) progress.createdAfter = change.after;
+    owe(store, debt);
+    passOn(store, object);
+  }
+}
+
+/**
+ * Takes a list of changes. They came with the applier's own new revision, if it has one, and with any change to the
+ * applier itself that it is still working on.
+ */
+export function noteChanges(store: Store, applier: FluxObject, changes: Applied[], at: number, own: Change | undefined): void {
+  const { changed } = progressOf(applier);
+  const inherited = (debtsOf(store).get(refKey(applier.ref)) ?? []).filter(({ kind, failed }) => kind === "spec" && !failed);
+  const recent = changed && at - changed.at <= BURST_MS ? [changed] : [];
+  const causes = [...(inherited.length > 0 ? inherited : recent), ...(own ? [own] : [])].map((cause) => ({
+    ...changeOf(cause),
+    at,
+  }));
+  debtsTo(store, applier);
+  const kept = changes.filter(({ ref, action }) => action !== "deleted" && !sameRef(ref, applier.ref));
+  for (const { ref, action } of changes) if (action === "deleted") updateDebts(store, refKey(ref), at, () => "paid");
+  for (const applied of kept) for (const cause of causes) oweFor(store, applier, applied, cause);
+  const telling = kept.filter(({ ref }) => isRelease(ref) || holdsValues(ref) || WORKLOAD_KINDS.has(ref.kind));
+  for (const each of causes) markChanging(store, each);
+  const cause = causes.at(-1);
+  if (cause)
+    noteList(
+      store,
+      refKey(applier.ref),
+      cause,
+      telling.map(({ ref }) => refKey(ref)),
+    );
 }

@@ -1,50 +1,24 @@
-import { MAX_KEPT_LISTED, type NamedCommit } from "../../incident/commit.ts";
-import { isKustomization, refKey } from "../../incident/ref.ts";
-import { iso, SECOND_MS } from "../../incident/time.ts";
+import { isFluxObject } from "../../flux/kinds.ts";
+import { MAX_KEPT_LISTED } from "../../incident/commit.ts";
+import type { Incident } from "../../incident/incident.ts";
+import { refKey } from "../../incident/ref.ts";
 import type { CommitState } from "../store/commit.ts";
-import type { FailingObject } from "../store/object.ts";
+import type { IncidentState } from "../store/incident.ts";
 import type { Store } from "../store/store.ts";
-import { SAME_RUN_MS, TRIES_COMMIT_WITHIN_MS, WAVE_PAUSE_MS } from "../store/timings.ts";
-import type { SourceStatus } from "./source-status.ts";
+import { SAME_RUN_MS } from "../store/timings.ts";
+import { owe } from "./debts.ts";
+import { arrivalsOf, recall, revisionBefore } from "./revisions.ts";
+import type { Standing } from "./standing.ts";
+import { debtsOf, listedUnder, logsOf, marksOf, reviewSoon } from "./tables.ts";
+import { certaintyOf, named, type Verdict } from "./view.ts";
+
+// What commits and incidents record of each other.
 
 const MAX_HOLDERS = 20;
 
-export function named({ revision, originRevision, subject, at }: CommitState): NamedCommit {
-  return { revision, originRevision, subject: subject ?? null, arrivedAt: iso(at - (at % SECOND_MS)) };
-}
-
-/**
- * The commit that fixes an incident finds that incident open too. `fresh`: it has only just arrived, its wave is still
- * passing, or a change to what fails is being checked. `untried`: what fails has yet to get to it. `sure`: the incident does keep it back.
- */
-export function certaintyOf(
-  { index, log, movedAt }: SourceStatus,
-  commit: CommitState,
-  id: string,
-): "fresh" | "untried" | "sure" {
-  const { now } = index.store;
-  const { least, most } = TRIES_COMMIT_WITHIN_MS;
-  const failing = (index.failing.get(id) ?? []).filter((object): object is FailingObject => Boolean(object.failure));
-  const hasTried = ({ ref, failure }: FailingObject): boolean =>
-    failure.since >= commit.at - SAME_RUN_MS || (isKustomization(ref) && index.arrivalOf(log, failure.lastRevision) >= commit.at);
-  const isMending = ({ failure, progress }: FailingObject): boolean =>
-    progress?.unfinished?.some(({ at }) => at >= failure.lastAt && at > failure.since + SAME_RUN_MS && now < at + most) ?? false;
-  const triesWithinMs = ({ failure, wait }: FailingObject): number =>
-    wait ? most : Math.min(most, least + (failure.fault.durationMs ?? 0));
-  if (failing.some(hasTried)) return "sure";
-  const isInWave = now < Math.min(movedAt + WAVE_PAUSE_MS, commit.at + most);
-  if (now < commit.at + least || isInWave || failing.some(isMending)) return "fresh";
-  return failing.some((object) => now < commit.at + triesWithinMs(object)) ? "untried" : "sure";
-}
-
-/** Notes on a commit and on an incident that the incident has kept the commit back. */
-function noteHold(store: Store, commit: CommitState, id: string): void {
-  const incident = store.ifOpen(id);
-  // An incident that has not been published may yet vanish in a merge.
-  if (!incident || store.delivered.get(id) === undefined) return;
+function noteHold(store: Store, commit: CommitState, incident: IncidentState): void {
   const others = commit.heldBy?.filter((other) => store.incidents.get(other)?.status !== "merged") ?? [];
-  if (others.length >= MAX_HOLDERS) return;
-  commit.heldBy = [...others, id];
+  commit.heldBy = [...others, incident.id].slice(-MAX_HOLDERS);
   const { count = 0, commits = [] } = incident.keptCommits ?? {};
   // Two sources can follow one repository.
   if (commits.some(({ revision }) => revision === commit.revision)) return;
@@ -53,26 +27,104 @@ function noteHold(store: Store, commit: CommitState, id: string): void {
 }
 
 /** Keeps each open incident's count of the commits that came after it began, and that it holds now. */
-function countLater(store: Store, source: string, commit: CommitState, holders: string[]): void {
+function countLater(store: Store, source: string, commit: CommitState, holders: IncidentState[]): void {
   // A commit of two sources counts for the first.
   const isFirst = (store.commits.get(commit.revision)?.source ?? source) === source;
-  const before = commit.laterIn ?? [];
-  const now = holders.filter((id) => {
-    const incident = store.ifOpen(id);
-    return incident && isFirst && commit.at > incident.episode.since + SAME_RUN_MS && commit.revision !== incident.finding.commit;
-  });
-  for (const id of new Set(before).symmetricDifference(new Set(now))) {
+  const now = holders
+    .filter(({ id, episode }) => isFirst && commit.at > episode.since + SAME_RUN_MS && !commit.blame?.[id])
+    .map(({ id }) => id);
+  for (const id of new Set(commit.laterIn).symmetricDifference(new Set(now))) {
     const incident = store.ifOpen(id);
     if (incident) incident.laterCommits = Math.max(0, (incident.laterCommits ?? 0) + (now.includes(id) ? 1 : -1)) || undefined;
   }
   commit.laterIn = now.length > 0 ? now : undefined;
 }
 
-/** Records what holds a commit now. One that may be the fix is not yet counted as kept back. */
-export function noteHolds(status: SourceStatus, commit: CommitState): void {
-  const { index, log } = status;
-  const holders = status.holders(commit);
+/** Records what holds a commit now. One that may be the fix is not yet counted as kept back. Says whether only news can change that. */
+export function noteHolds(standing: Standing, commit: CommitState, { heldBy, counted }: Verdict): boolean {
+  const { store, log } = standing;
+  const source = refKey(log.source);
   const isNoted = (id: string): boolean => commit.heldBy?.includes(id) ?? false;
-  for (const id of holders) if (!isNoted(id) && certaintyOf(status, commit, id) !== "fresh") noteHold(index.store, commit, id);
-  if (commit.heldBy) countLater(index.store, refKey(log.source), commit, holders.filter(isNoted));
+  // An incident that has not been published may yet vanish in a merge.
+  const holders = heldBy.slice(0, MAX_HOLDERS).flatMap((id) => (store.delivered.get(id) !== undefined && store.ifOpen(id)) || []);
+  for (const incident of holders) {
+    const { sources = [], blamed = [] } = marksOf(store).get(incident.id) ?? {};
+    if (!sources.includes(source)) marksOf(store).put(incident.id, { sources: [...sources, source], blamed });
+    if (!isNoted(incident.id) && certaintyOf(standing, commit, incident.id) !== "fresh") noteHold(store, commit, incident);
+  }
+  if (commit.heldBy)
+    countLater(
+      store,
+      source,
+      commit,
+      holders.filter(({ id }) => isNoted(id)),
+    );
+  return heldBy.length > 0 && counted.every(({ incidents }) => incidents.length > 0 && incidents.every(isNoted));
+}
+
+function updateCommits(store: Store, source: string, revisions: string[], work: (commit: CommitState) => void): void {
+  const log = logsOf(store).get(source);
+  if (!log) return;
+  for (const revision of revisions) recall(store, log, revision);
+  log.rolling.forEach(work);
+  logsOf(store).put(source, log);
+  reviewSoon(store, [source]);
+}
+
+/** A commit that is blamed is not live, and what fails owes an outcome for it, even if it seemed to have paid. */
+function takeBack(store: Store, { finding }: IncidentState, source: string, revisions: string[]): void {
+  const [first = "", revision = first] = [revisions[0], revisions.at(-1)];
+  const reporter = store.find(finding.reporter?.ref);
+  const owes = (key: string): boolean =>
+    debtsOf(store)
+      .get(key)
+      ?.some((debt) => debt.revision === revision) ?? false;
+  const object = reporter?.failure && finding.early !== "pod" ? reporter.ref : finding.root;
+  const by =
+    reporter?.progress?.changed?.by ??
+    listedUnder(store, source)
+      .map(({ ref }) => refKey(ref))
+      .find((key) => key.startsWith("Kustomization/"));
+  if (!by || (reporter && owes(refKey(reporter.ref))) || !(isFluxObject(object) || store.hasSnapshots)) return;
+  const at = reporter?.failure?.lastAt ?? store.now;
+  owe(store, {
+    by,
+    after: revisionBefore(store, first),
+    revision,
+    at,
+    object,
+    kind: "spec",
+    guessed: true,
+    doubted: true,
+    failed: true,
+  });
+}
+
+/** Marks the commits that a published incident is blamed on, and those that it held until it ended with no recovery. */
+export function followIncident(store: Store, { id, status, recovery, evidence, affected }: Incident): void {
+  const incident = store.incidents.get(id);
+  const { sources: before = [], blamed: wasBlamed = [] } = marksOf(store).get(id) ?? {};
+  const last = status === "merged" || evidence.early === "wait" ? undefined : incident?.finding.commit;
+  const all = store.objects.get(store.commits.get(last ?? "")?.source)?.commits ?? [];
+  const blamed = all.slice(0, all.indexOf(last ?? "") + 1).slice(-(evidence.commit?.range?.count ?? 1));
+  const isNews = String(blamed) !== String(wasBlamed);
+  const blamedIn = blamed.length > 0 ? Object.keys(arrivalsOf(store, last)) : [];
+  const sources = [...new Set([...before, ...blamedIn])];
+  for (const source of status !== "open" || isNews ? sources : [])
+    updateCommits(store, source, isNews ? [...blamed, ...wasBlamed] : [], (commit) => {
+      const { [id]: _, ...blame } = commit.blame ?? {};
+      const isBlamed = blamed.includes(commit.revision);
+      if (isBlamed) blame[id] = blamed.length > 1 ? "among" : "alone";
+      commit.blame = Object.keys(blame).length > 0 ? Object.fromEntries(Object.entries(blame).slice(-MAX_HOLDERS)) : undefined;
+      if (isBlamed && status === "open") Object.assign(commit, { taken: undefined, liveAt: undefined });
+      const unrecovered = commit.unrecovered?.filter((other) => other !== id) ?? [];
+      if (recovery === "unknown" && (isBlamed || commit.heldBy?.includes(id))) unrecovered.push(id);
+      commit.unrecovered = unrecovered.length > 0 ? unrecovered.slice(-MAX_HOLDERS) : undefined;
+    });
+  if (incident && status === "open" && isNews && blamedIn[0]) takeBack(store, incident, blamedIn[0], blamed);
+  if (status === "open" && sources.length > 0) marksOf(store).put(id, { sources, blamed });
+  else marksOf(store).delete(id);
+  // The sources of its first few objects have their holds noted at once. The others' next looks find them.
+  for (const object of store.objects.all(affected.slice(0, MAX_HOLDERS).map(refKey)))
+    reviewSoon(store, (object.progress?.sources ? object : store.objects.get(object.progress?.changed?.by))?.progress?.sources);
 }

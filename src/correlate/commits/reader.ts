@@ -1,15 +1,18 @@
+import { refFromPath } from "../../flux/kinds.ts";
 import { type ClusterDoubt, type Commit, type DayOfCommits, furthestBehindFirst, hashOf, shaOf } from "../../incident/commit.ts";
 import { fingerprint } from "../../incident/fingerprint.ts";
 import { fits } from "../../incident/match.ts";
 import { Problem } from "../../incident/problem.ts";
-import { type Ref, refPath } from "../../incident/ref.ts";
+import { type Ref, refKey, refPath } from "../../incident/ref.ts";
+import { iso } from "../../incident/time.ts";
 import { listed } from "../../incident/words.ts";
 import type { CommitLog, CommitState } from "../store/commit.ts";
 import type { Store } from "../store/store.ts";
-import { ObjectIndex } from "./object-index.ts";
-import { SourceStatus } from "./source-status.ts";
-import { liveCommitsOf, liveKey, logsOf, summariesOf } from "./tables.ts";
-import { viewOfLive, viewOfPart, viewOfRolling } from "./view.ts";
+import { COMMIT_SETTLES_MS, OUTCOME_DUE_MS } from "../store/timings.ts";
+import { settlesAfterMs } from "./review.ts";
+import { type Reason, Standing } from "./standing.ts";
+import { importedOf, liveCommitsOf, liveKey, logsOf, summariesOf } from "./tables.ts";
+import { verdictOf, viewOf, viewOfLive } from "./view.ts";
 
 const MAX_NAMED = 20;
 
@@ -20,84 +23,129 @@ export interface CommitPage {
   doubt?: ClusterDoubt;
 }
 
-interface Entry {
-  /** Sorts by arrival. */
-  key: string;
-  log: CommitLog;
-  commit: CommitState;
+/** Narrows what counts for a commit: to `only` some Kustomizations, or to what it `changed`. */
+export interface Narrowing {
+  only?: string[];
+  changed?: boolean;
 }
 
-const isNamedBy = (pattern: string, ref: Ref): boolean => fits(pattern, ref.name) || fits(pattern, refPath(ref));
+/** `key` sorts by arrival. An imported commit has only its view. */
+type Entry = { key: string; commit: CommitState; log: CommitLog } | { key: string; commit: Commit; log?: undefined };
 
-/** Answers questions about a cluster's commits. It reads the objects only for a commit that is not live. */
+const isNamedBy = (pattern: string, ref: Ref): boolean => fits(pattern, ref.name) || fits(pattern, refPath(ref));
+const keyOf = (at: number, source: Ref): string => `${liveKey({ at })}.${fingerprint(refKey(source)).slice(0, 8)}`;
+export const importKey = ({ source, revision }: Pick<Commit, "source" | "revision">): string => `${refKey(source)} ${revision}`;
+
+/** Answers questions about a cluster's commits. It reads a source's objects only for a commit that is not live. */
 export class CommitReader {
   readonly #store: Store;
-  readonly #statuses = new Map<CommitLog, SourceStatus>();
-  #indexed: ObjectIndex | undefined;
+  readonly #standings = new Map<CommitLog, Standing>();
 
   constructor(store: Store) {
     this.#store = store;
   }
 
-  get #index(): ObjectIndex {
-    this.#indexed ??= new ObjectIndex(this.#store);
-    return this.#indexed;
+  #standing(log: CommitLog): Standing {
+    const standing = this.#standings.get(log) ?? new Standing(this.#store, log);
+    this.#standings.set(log, standing);
+    return standing;
   }
 
-  /** Newest first. The versions of a chart are no commits, so a source other than Git needs a Kustomization to be listed. */
+  /** The versions of a chart are no commits, so a source other than Git needs a Kustomization to be listed. */
+  #logs(): CommitLog[] {
+    return logsOf(this.#store)
+      .values()
+      .filter(({ source, followed }) => followed || source.kind === "GitRepository");
+  }
+
+  /** Newest first. */
   #entries(): Entry[] {
-    const entries = logsOf(this.#store)
-      .entries()
-      .filter(([, { source, followed }]) => followed || source.kind === "GitRepository")
-      .flatMap(([source, log]) => {
-        const suffix = fingerprint(source).slice(0, 8);
-        const commits = [...liveCommitsOf(this.#store, source).values(), ...log.rolling];
-        return commits.map((commit) => ({ key: `${liveKey(commit)}.${suffix}`, log, commit }));
-      });
+    const imported = new Map(importedOf(this.#store).entries());
+    const entries: Entry[] = this.#logs().flatMap((log) =>
+      [...liveCommitsOf(this.#store, refKey(log.source)).values(), ...log.rolling].map((commit) => {
+        imported.delete(importKey({ ...log, ...commit }));
+        return { key: keyOf(commit.at, log.source), log, commit };
+      }),
+    );
+    for (const commit of imported.values()) entries.push({ key: keyOf(Date.parse(commit.arrivedAt), commit.source), commit });
     return entries.sort((a, b) => (a.key < b.key ? 1 : -1));
   }
 
   #view({ log, commit }: Entry): Commit {
+    if (!log) return commit;
     if (commit.liveAt) return viewOfLive(log, commit);
-    const status = this.#statuses.get(log) ?? new SourceStatus(this.#index, log);
-    this.#statuses.set(log, status);
-    return viewOfRolling(status, commit);
+    const standing = this.#standing(log);
+    return viewOf(standing, commit, standing.reasonsFor(commit), standing.kustomizations);
+  }
+
+  /** Why the cluster may have commits that Holdup does not know. */
+  #doubt(isEmpty: boolean): ClusterDoubt | undefined {
+    const store = this.#store;
+    if (store.errorsOnly) return "errors-only";
+    const sources = new Set(this.#logs().map(({ source }) => refKey(source)));
+    const fails = (key: string): boolean => sources.has(key) || key.startsWith("GitRepository/");
+    if (store.set("failing").keys().some(fails)) return "source-fails";
+    return isEmpty ? "no-commits" : undefined;
   }
 
   /** Newest first. `after` is that of the page before. */
   list({ limit = Number.POSITIVE_INFINITY, after }: { limit?: number; after?: string } = {}): CommitPage {
     const entries = this.#entries().filter(({ key }) => after === undefined || key < after);
     const items = entries.slice(0, limit).map((entry) => this.#view(entry));
-    if (items.length === 0 && after === undefined) return { items, doubt: this.#store.errorsOnly ? "errors-only" : "no-commits" };
-    return { items, after: entries.length > limit ? entries[limit - 1]?.key : undefined };
+    const doubt = after === undefined ? this.#doubt(items.length === 0) : undefined;
+    return { items, after: entries.length > limit ? entries[limit - 1]?.key : undefined, doubt };
   }
 
-  /** The commit as some Kustomizations alone have it. A name that fits none is waited for while the commit may yet create it. */
-  #narrowed(entries: Entry[], only: string[]): Commit[] {
-    const chosen = (ref: Ref): boolean => only.some((pattern) => isNamedBy(pattern, ref));
-    const parts = entries.map((entry) => ({ ...entry, status: new SourceStatus(this.#index, entry.log, chosen) }));
-    const known = entries.flatMap(({ log }) => this.#index.kustomizationsOf(log)).map(({ ref }) => ref);
-    const unknown = only.filter((pattern) => !known.some((ref) => isNamedBy(pattern, ref)));
-    if (unknown.length > 0 && entries.every(({ commit }) => commit.liveAt)) {
-      const names = listed(known.map(refPath), MAX_NAMED);
-      throw new Problem(`only: no Kustomization of this commit's source fits ${listed(unknown, MAX_NAMED)}. There are ${names}.`);
+  /** The commit by what counts alone. `unknown` are the names that fit no Kustomization so far, and that it may yet create. */
+  #part(log: CommitLog, commit: CommitState, { only, changed }: Narrowing, unknown: string[]): Commit | undefined {
+    const [standing, { now }] = [this.#standing(log), this.#store];
+    const isChosen = (ref: Ref): boolean => only?.some((pattern) => isNamedBy(pattern, ref)) ?? true;
+    const kustomizations = standing.kustomizations.filter(({ ref }) => isChosen(ref));
+    if (only && kustomizations.length + unknown.length === 0) return undefined;
+    if (commit.liveAt) return viewOfLive(log, commit);
+    // Whether the commit changes one that is held cannot be known. If it has changed nothing else, it probably does.
+    const isBystander = ({ debt, incidents }: Reason): boolean =>
+      (!debt || Boolean(debt.unlisted)) && incidents.length > 0 && !incidents.some((id) => commit.blame?.[id]);
+    const reasons = standing
+      .reasonsFor(commit)
+      .filter(({ kustomization }) => isChosen(kustomization))
+      .map((reason): Reason => (changed && commit.changes && isBystander(reason) ? { ...reason, uncounted: "held" } : reason));
+    for (const ref of unknown.map((path) => refFromPath("Kustomization", path))) {
+      const timing = { from: 0, to: commit.at, heldAfterMs: 0, dueAt: commit.at + OUTCOME_DUE_MS };
+      reasons.push({ ...timing, kustomization: ref, ref, why: "unheard", incidents: [], missing: "silent" });
     }
-    return parts
-      .filter(({ status }) => status.kustomizations.length > 0 || unknown.length > 0)
-      .map(({ log, commit, status }) => (commit.liveAt ? viewOfLive(log, commit) : viewOfPart(status, commit, unknown)));
+    // What it broke holds the chosen ones only through their own reasons.
+    const judged = only ? { ...commit, blame: undefined } : commit;
+    const { broke, mayHaveBroken } = viewOfLive(log, commit);
+    const view = { ...viewOf(standing, judged, reasons, kustomizations), broke, mayHaveBroken };
+    const liveAt = kustomizations.reduce(
+      (last, { progress }) => Math.max(last, progress?.movedAt ?? 0),
+      Date.parse(view.arrivedAt),
+    );
+    const isSettled = now >= liveAt + Math.max(2 * COMMIT_SETTLES_MS, settlesAfterMs(standing)) && !view.doubt;
+    const isLive = verdictOf(standing, judged, reasons).isTaken && view.takenCount > 0 && isSettled;
+    return isLive ? { ...view, status: "live", liveAt: iso(liveAt), firstLiveAt: view.firstLiveAt ?? iso(liveAt) } : view;
   }
 
   /** The commit whose hash, or whose origin's, begins with these digits. Of several sources that have it, the one furthest behind. */
-  find(sha: string, only?: string[]): Commit | undefined {
+  find(sha: string, narrowing: Narrowing = {}): Commit | undefined {
     const begins = ({ commit }: Entry): boolean =>
       [commit.revision, commit.originRevision].some((each) => hashOf(each)?.startsWith(sha));
     const found = this.#entries().filter(begins);
     const hashes = [...new Set(found.map(({ commit }) => shaOf(commit)))];
     if (hashes.length > 1) throw new Problem(`${sha} fits ${hashes.length} commits: ${listed(hashes, 5)}. Give more digits.`);
-    const followed = found.filter(({ log }) => log.followed);
-    const entries = followed.length > 0 ? followed : found;
-    const views = only && entries.length > 0 ? this.#narrowed(entries, only) : entries.map((entry) => this.#view(entry));
-    return views.toSorted(furthestBehindFirst)[0];
+    const entries = found.some(({ log }) => log?.followed) ? found.filter(({ log }) => log?.followed) : found;
+    const { only, changed } = narrowing;
+    const known = only ? entries.flatMap(({ log }) => (log ? this.#standing(log).kustomizations : [])).map(({ ref }) => ref) : [];
+    const unknown = only?.filter((pattern) => !known.some((ref) => isNamedBy(pattern, ref))) ?? [];
+    if (unknown.length > 0 && known.length > 0 && entries.every(({ commit }) => commit.liveAt)) {
+      const names = listed(known.map(refPath), MAX_NAMED);
+      throw new Problem(`only: no Kustomization of this commit's source fits ${listed(unknown, MAX_NAMED)}. There are ${names}.`);
+    }
+    const views = entries.map((entry) =>
+      entry.log && (only || changed) ? this.#part(entry.log, entry.commit, narrowing, unknown) : this.#view(entry),
+    );
+    return views.filter((view) => view !== undefined).sort(furthestBehindFirst)[0];
   }
 
   /** The summaries of every day that is kept, or of those days that the Hub lacks. */

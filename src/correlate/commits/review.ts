@@ -1,38 +1,40 @@
-import { MAX_LISTED } from "../../incident/commit.ts";
 import { refKey } from "../../incident/ref.ts";
-import { earliest, SECOND_MS } from "../../incident/time.ts";
+import { DAY_MS, earliest, SECOND_MS } from "../../incident/time.ts";
 import type { CommitLog, CommitState } from "../store/commit.ts";
 import type { Store } from "../store/store.ts";
-import { BURST_MS, COMMIT_POLL_MS, COMMIT_SETTLES_MS } from "../store/timings.ts";
+import { BURST_MS, COMMIT_SETTLES_MS, OUTCOME_DUE_MS } from "../store/timings.ts";
+import { updateDebts } from "./debts.ts";
 import { noteHolds } from "./holds.ts";
-import { ObjectIndex } from "./object-index.ts";
-import { SourceStatus } from "./source-status.ts";
+import { type Reason, Standing } from "./standing.ts";
 import { noteSummaries } from "./summaries.ts";
-import { liveCommitsOf, liveKey, logsOf, MAX_KEPT_COMMITS } from "./tables.ts";
+import { commitsStateOf, liveCommitsOf, liveKey, logsOf, MAX_KEPT_COMMITS, reviewSoon } from "./tables.ts";
+import { countsOf, type Verdict, verdictOf } from "./view.ts";
+
+/** How long after the last step a list of changes may still arrive. Flux retries for 15 s, which matters where events have been late. */
+export function settlesAfterMs({ kustomizations }: Standing): number {
+  const isLate = kustomizations.some(({ heardAt = 0, lastAt = heardAt }) => heardAt > lastAt + COMMIT_SETTLES_MS);
+  return isLate ? BURST_MS + SECOND_MS : 0;
+}
 
 /** Finds that a commit has been taken, and some seconds later that it is live. Gives the time at which it will be. */
-function judge(status: SourceStatus, commit: CommitState): number | undefined {
-  const { store } = status.index;
-  const { now } = store;
-  const uncounted = status.isPending(commit) || !store.seesProgress ? undefined : status.uncounted(commit);
-  const count = uncounted ? status.takenCount(uncounted) : 0;
-  if (!uncounted || count === 0) {
-    Object.assign(commit, { taken: undefined, liveAt: undefined });
-    return undefined;
-  }
-  if (commit.liveAt) return undefined;
-  const at = Math.max(commit.at, status.goesWithout(commit) ? now : status.movedAt);
-  const counts = { count, uncounted: uncounted.slice(0, MAX_LISTED), uncountedCount: uncounted.length };
-  commit.taken = { at, foundAt: now, ...commit.taken, ...counts };
-  const liveAt = Math.max(commit.taken.at, status.quietAt);
+function judge(standing: Standing, commit: CommitState, reasons: Reason[], { isTaken }: Verdict): number | undefined {
+  const { now } = standing.store;
+  const counts = isTaken ? countsOf(standing.kustomizations, reasons) : undefined;
+  if (!counts?.takenCount) Object.assign(commit, { taken: undefined, liveAt: undefined });
+  if (!counts?.takenCount || commit.liveAt) return undefined;
+  const { takenCount: count, uncounted, uncountedCount } = counts;
+  const at = Math.max(commit.at, uncountedCount > 0 ? now : standing.movedAt);
+  commit.taken = { at, foundAt: now, ...commit.taken, count, uncounted, uncountedCount };
+  const liveAt = Math.max(commit.taken.at, standing.quietAt);
   // One run's events are sent side by side, so the list of what it changed can arrive after its outcome.
-  const dueAt = Math.max(liveAt, commit.taken.foundAt + COMMIT_SETTLES_MS, commit.taken.at + status.eventDelayMs);
+  const dueAt = Math.max(liveAt, commit.taken.foundAt + COMMIT_SETTLES_MS, commit.taken.at + settlesAfterMs(standing));
   if (dueAt > now) return dueAt;
   commit.liveAt = liveAt - (liveAt % SECOND_MS);
+  commit.firstLiveAt ??= commit.liveAt;
   return undefined;
 }
 
-/** A commit that has been live for longer than an event can be late gets a row of its own, and is not judged again. */
+/** A commit that has been live for longer than an event can be late gets a row of its own, and only blame brings it back. */
 function archiveLive(store: Store, log: CommitLog): void {
   const table = liveCommitsOf(store, refKey(log.source));
   const isSettled = ({ liveAt, taken }: CommitState): boolean =>
@@ -46,51 +48,56 @@ function archiveLive(store: Store, log: CommitLog): void {
   log.liveCount = Math.min(log.liveCount, MAX_KEPT_COMMITS);
 }
 
-/** Time alone changes some things: a silence grows long, a fix has had its chance. The longer nothing moves, the rarer the looks. */
-function nextLook(status: SourceStatus): number | undefined {
-  const { index, log } = status;
-  const { now } = index.store;
-  const { least, most, until } = COMMIT_POLL_MS;
-  const stillMs = now - Math.max(log.lastAt, status.movedAt);
-  const mayChange = stillMs < until && !log.rolling.every((commit) => status.isExplained(commit));
-  const pollAt = mayChange ? now + Math.min(most, Math.max(least, Math.round(stillMs / 2))) : undefined;
-  return status.counted.reduce(
-    (first, { countsUntil = 0 }) => (countsUntil > now ? earliest(first, countsUntil) : first),
-    pollAt,
-  );
-}
-
-function reviewLog(index: ObjectIndex, log: CommitLog): void {
-  const { store } = index;
-  archiveLive(store, log);
-  if (log.rolling.length === 0) return;
-  const status = new SourceStatus(index, log);
-  log.followed = true;
-  for (const commit of log.rolling) {
-    store.wake("commitsAt", judge(status, commit));
-    noteHolds(status, commit);
+/** Pays the debts that needed only silence, or whose object is gone, and notes who has stopped counting. */
+function tidy({ store, debts, reasons }: Standing): void {
+  for (const { object, quietUntil } of debts) {
+    const paidAt = store.find(object)?.deletedAt ?? quietUntil;
+    if (paidAt !== undefined && paidAt <= store.now)
+      updateDebts(store, refKey(object), paidAt, (debt) => (debt.quietUntil === quietUntil || paidAt !== quietUntil) && "paid");
   }
   // A Kustomization that has stopped counting must not make every later commit wait for as long again.
-  for (const { object, to, countsUntil } of status.dropped) {
-    const isBehind = to === Number.POSITIVE_INFINITY && countsUntil && object.progress?.revision && !object.sight?.suspended;
-    if (isBehind) Object.assign(store.find(object.ref)?.progress ?? {}, { silent: true });
-  }
-  noteSummaries(store, log);
-  if (!log.rolling.some((commit) => status.isPending(commit))) return;
-  store.state.commits = { ...store.state.commits, rolling: true };
-  store.wake("commitsAt", nextLook(status));
+  for (const { object, uncounted } of reasons) if (uncounted === "silent" && object?.progress) object.progress.silent = true;
 }
 
-/** Judges the commits that are not live. It reads the objects as they were stored, so it comes before any step changes a Kustomization. */
-export function reviewCommits(store: Store): void {
-  const { state } = store;
-  state.commitsAt = undefined;
-  state.commits = { ...state.commits, rolling: undefined };
-  const index = new ObjectIndex(store);
-  for (const source of index.followers.keys()) {
+/** Time alone changes some things: a silence grows long, a fix has had its chance. The longer nothing moves, the rarer the looks. */
+function nextLook({ store: { now }, log, movedAt, reasons }: Standing, isOpen: boolean): number | undefined {
+  const stillMs = now - Math.max(log.lastAt, movedAt);
+  const pollAt = isOpen && stillMs < DAY_MS ? now + Math.max(BURST_MS, Math.round(stillMs / 2)) : undefined;
+  const times = reasons.flatMap(({ silentAt = 0, dueAt }) => [silentAt, dueAt]);
+  return times.reduce((first, at) => (at > now ? earliest(first, at) : first), pollAt);
+}
+
+function review(store: Store, log: CommitLog): number | undefined {
+  archiveLive(store, log);
+  const first = new Standing(store, log);
+  if (first.kustomizations.length === 0 && !log.followed) return undefined;
+  log.followed = true;
+  tidy(first);
+  const standing = first.debts.length > 0 ? new Standing(store, log) : first;
+  let [dueAt, isOpen]: [number | undefined, boolean] = [undefined, false];
+  const statuses = log.rolling.map((commit) => {
+    const reasons = standing.reasonsFor(commit);
+    const verdict = verdictOf(standing, commit, reasons);
+    dueAt = earliest(dueAt, judge(standing, commit, reasons, verdict));
+    const isExplained = noteHolds(standing, commit, verdict);
+    // A commit that Holdup cannot see going live changes no more once it is overdue.
+    const isBlind = verdict.doubt && verdict.status === "unverified";
+    if (!commit.liveAt && !isExplained && !isBlind && store.now < commit.at + DAY_MS + OUTCOME_DUE_MS) isOpen = true;
+    return verdict.status;
+  });
+  noteSummaries(store, log, statuses);
+  return earliest(dueAt, nextLook(standing, isOpen));
+}
+
+/** Judges the commits that are not live, of the sources whose review is due, or of `only` that one. */
+export function reviewCommits(store: Store, only?: string): void {
+  const { due } = commitsStateOf(store);
+  for (const source of only ? [only] : Object.keys(due).filter((key) => (due[key] ?? 0) <= store.now)) {
     const log = logsOf(store).get(source);
-    if (!log) continue;
-    reviewLog(index, log);
-    logsOf(store).put(source, log);
+    const nextAt = log && review(store, log);
+    delete due[source];
+    if (log) logsOf(store).put(source, log);
+    if (nextAt) reviewSoon(store, [source], nextAt);
   }
+  store.state.commitsAt = Object.values(due).reduce<number | undefined>((first, at) => earliest(first, at), undefined);
 }

@@ -1,9 +1,9 @@
 import { hasCommits } from "../../flux/kinds.ts";
 import { refKey } from "../../incident/ref.ts";
-import type { Revision } from "../store/commit.ts";
+import type { Change, CommitLog, CommitState, Revision } from "../store/commit.ts";
 import type { FluxObject } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
-import { liveCommitsOf, liveKey, logsOf, MAX_KEPT_COMMITS, reviewSoon } from "./tables.ts";
+import { listedUnder, listUnder, liveCommitsOf, liveKey, logsOf, MAX_KEPT_COMMITS, progressOf, reviewSoon } from "./tables.ts";
 
 const MAX_REVISIONS = 100;
 const MAX_SOURCES = 20;
@@ -14,6 +14,42 @@ type Facts = Pick<Revision, "subject" | "originRevision" | "unannounced">;
 export function arrivalsOf(store: Store, revision: string | undefined): Record<string, number> {
   const known = revision === undefined ? undefined : store.commits.get(revision);
   return known ? { [known.source]: known.at, ...known.others } : {};
+}
+
+/** The revision that a source had before this one. */
+export function revisionBefore(store: Store, revision: string): string | undefined {
+  const revisions = store.objects.get(store.commits.get(revision)?.source)?.commits ?? [];
+  return revisions[revisions.indexOf(revision) - 1];
+}
+
+/** The latest commit of a Kustomization's source, as a change, if it arrived or was applied after `since`. */
+export function latestChangeOf(store: Store, kustomization: FluxObject | undefined, since: number): Change | undefined {
+  const { sources: [source] = [], applied } = kustomization?.progress ?? {};
+  const revision = store.objects.get(source)?.commits?.at(-1);
+  const at = Math.max(store.commits.get(revision ?? "")?.at ?? 0, applied && applied.revision === revision ? applied.at : 0);
+  const after = revision && revisionBefore(store, revision);
+  return kustomization && revision && after && at >= since ? { by: refKey(kustomization.ref), after, revision, at } : undefined;
+}
+
+/** Finds a commit for its log to be changed. One that was put away as live comes back, and the next review puts it away again. */
+export function recall(store: Store, log: CommitLog, revision: string): CommitState | undefined {
+  const [table, key] = [
+    liveCommitsOf(store, refKey(log.source)),
+    liveKey({ at: arrivalsOf(store, revision)[refKey(log.source)] ?? 0 }),
+  ];
+  const live = table.get(key);
+  if (!live) return log.rolling.find((commit) => commit.revision === revision);
+  table.delete(key);
+  log.liveCount--;
+  log.rolling = [...log.rolling, { ...live, firstLiveAt: live.firstLiveAt ?? live.liveAt }].sort((a, b) => a.at - b.at);
+  return recall(store, log, revision);
+}
+
+export function setSources(store: Store, kustomization: FluxObject, sources: string[]): void {
+  const progress = progressOf(kustomization);
+  if (String(sources) !== String(progress.sources ?? [])) reviewSoon(store, [...sources, ...(progress.sources ?? [])]);
+  progress.sources = sources;
+  listUnder(store, kustomization, sources.length > 0 || !progress.revision ? sources : [progress.revision]);
 }
 
 /** Adds what an event has told of a known revision. */
@@ -34,13 +70,10 @@ function addToLog(store: Store, source: FluxObject, revision: string, facts: Fac
   const key = refKey(source.ref);
   const log = logsOf(store).get(key) ?? { source: source.ref, rolling: [], liveCount: 0, lastAt: 0 };
   const at = Math.floor(log.lastAt / 1000) === Math.floor(sentAt / 1000) ? log.lastAt + 1 : sentAt;
-  // A branch can be reset to a commit that it has had before, which then makes its way again.
-  const earlier = liveKey({ at: arrivalsOf(store, revision)[key] ?? 0 });
-  if (liveCommitsOf(store, key).get(earlier)) {
-    liveCommitsOf(store, key).delete(earlier);
-    log.liveCount--;
-  }
-  const commit = { revision, at, subject: facts.subject, originRevision: facts.originRevision };
+  // A branch can be reset to a commit that it has had before, which then makes its way again. Those since are dropped from it.
+  const { at: earlierAt = at, firstLiveAt } = recall(store, log, revision) ?? {};
+  for (const each of log.rolling) if (each.at > earlierAt && !each.liveAt) each.reset = true;
+  const commit = { revision, at, subject: facts.subject, originRevision: facts.originRevision, firstLiveAt };
   const rolling = [...log.rolling.filter((each) => each.revision !== revision), commit].sort((a, b) => a.at - b.at);
   logsOf(store).put(key, { ...log, rolling: rolling.slice(-MAX_KEPT_COMMITS), lastAt: Math.max(log.lastAt, at) });
 
@@ -72,7 +105,8 @@ export function noteCommit(store: Store, source: FluxObject, revision: string, f
   const place = known && known.source !== key ? { ...known, others } : { ...known, source: key, at };
   store.commits.put(revision, { ...place, ...told, unannounced: facts.unannounced });
   if (isNews) store.state.commitAt = Math.max(store.state.commitAt ?? sentAt, sentAt);
-  reviewSoon(store);
+  for (const kustomization of listedUnder(store, revision)) setSources(store, kustomization, [key]);
+  reviewSoon(store, [key]);
   return isNews;
 }
 

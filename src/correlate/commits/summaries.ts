@@ -1,11 +1,11 @@
-import { type CommitSummary, type DayOfCommits, shaOf } from "../../incident/commit.ts";
+import { type Commit, type CommitSummary, type DayOfCommits, shaOf } from "../../incident/commit.ts";
 import { fingerprint } from "../../incident/fingerprint.ts";
 import { refKey } from "../../incident/ref.ts";
 import { iso, SECOND_MS } from "../../incident/time.ts";
-import type { CommitLog, CommitState } from "../store/commit.ts";
+import type { CommitLog } from "../store/commit.ts";
 import type { Store } from "../store/store.ts";
 import { COMMIT_SUMMARIES_KEPT_MS } from "../store/timings.ts";
-import { summariesOf } from "./tables.ts";
+import { commitsStateOf, summariesOf } from "./tables.ts";
 
 const MAX_COMMITS_A_DAY = 5000;
 
@@ -23,30 +23,25 @@ function beginDay(store: Store): Record<string, CommitSummary> {
   return {};
 }
 
-function stageOf({ liveAt, heldBy }: CommitState): string {
-  return [liveAt, heldBy && "held"].join();
-}
-
-/** Keeps, for the digest, how a source's commits have fared so far. */
-export function noteSummaries(store: Store, log: CommitLog): void {
-  const { state } = store;
+/** Keeps, for the digest, how a source's commits have fared so far. `statuses` are those of the log's commits, if they are not live. */
+export function noteSummaries(store: Store, log: CommitLog, statuses: Commit["status"][]): void {
   const source = fingerprint(refKey(log.source)).slice(0, 4);
-  const changed = log.rolling.filter(
-    (commit) => commit.at > store.now - COMMIT_SUMMARIES_KEPT_MS && commit.summarized !== stageOf(commit),
-  );
-  for (const [day, commits] of Map.groupBy(changed, ({ at }) => dayOf(at))) {
+  const changed = log.rolling.flatMap((commit, index) => {
+    const { liveAt, heldBy, summarized } = commit;
+    const at = commit.at - (commit.at % SECOND_MS);
+    const unverified = (!liveAt && statuses[index] === "unverified") || undefined;
+    commit.summarized = [liveAt, heldBy && "held", unverified].join();
+    if (commit.summarized === summarized || at <= store.now - COMMIT_SUMMARIES_KEPT_MS) return [];
+    const summary = { sha: shaOf(commit).slice(0, 7), at, tookMs: liveAt && liveAt - at, held: heldBy && true, unverified };
+    return { key: source + commit.at.toString(36), summary };
+  });
+  for (const [day, entries] of Map.groupBy(changed, ({ summary }) => dayOf(summary.at))) {
     const summaries = summariesOf(store).get(day) ?? beginDay(store);
     const isFull = Object.keys(summaries).length >= MAX_COMMITS_A_DAY;
-    for (const commit of commits) {
-      const { liveAt, heldBy } = commit;
-      const at = commit.at - (commit.at % SECOND_MS);
-      const summary: CommitSummary = { sha: shaOf(commit).slice(0, 7), at, tookMs: liveAt && liveAt - at, held: heldBy && true };
-      const key = source + commit.at.toString(36);
-      if (!isFull || summaries[key]) summaries[key] = summary;
-      commit.summarized = stageOf(commit);
-    }
+    for (const { key, summary } of entries) if (!isFull || summaries[key]) summaries[key] = summary;
     summariesOf(store).put(day, summaries);
-    state.commits = { ...state.commits, unsentDays: [...new Set([...(state.commits?.unsentDays ?? []), day])] };
+    const state = commitsStateOf(store);
+    state.unsentDays = [...new Set([...(state.unsentDays ?? []), day])];
   }
 }
 

@@ -1,37 +1,72 @@
-import type { CommitSummary } from "../../incident/commit.ts";
+import type { Commit, CommitSummary } from "../../incident/commit.ts";
+import { refKey } from "../../incident/ref.ts";
+import { earliest } from "../../incident/time.ts";
 import { Table } from "../../rows/rows.ts";
-import type { CommitLog, CommitState } from "../store/commit.ts";
+import type { ChangeList, CommitLog, CommitState, CommitsState, Debt, IncidentMarks, Progress } from "../store/commit.ts";
+import type { FluxObject } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
-import { COMMIT_REVIEW_MS } from "../store/timings.ts";
+import { COMMIT_SETTLES_MS } from "../store/timings.ts";
 
 /** Of each source, this many live commits are kept, and as many that are not live. */
 export const MAX_KEPT_COMMITS = 200;
 
-export function logsOf(store: Store): Table<CommitLog> {
-  return new Table(store.rows, "commit-logs");
-}
+export const logsOf = (store: Store): Table<CommitLog> => new Table(store.rows, "commit-logs");
 
 /** A source's live commits, oldest first. */
-export function liveCommitsOf(store: Store, source: string): Table<CommitState> {
-  return new Table(store.rows, `live:${source}`);
-}
+export const liveCommitsOf = (store: Store, source: string): Table<CommitState> => new Table(store.rows, `live:${source}`);
+export const liveKey = ({ at }: Pick<CommitState, "at">): string => String(at).padStart(15, "0");
 
-export function liveKey({ at }: Pick<CommitState, "at">): string {
-  return String(at).padStart(15, "0");
-}
+/** The log of changes: for each object, the outcomes that it still owes, oldest first. */
+export const debtsOf = (store: Store): Table<Debt[]> => new Table(store.rows, "debts");
+
+/** Each Kustomization's latest lists of changes, oldest first. */
+export const listsOf = (store: Store): Table<ChangeList[]> => new Table(store.rows, "change-lists");
+export const marksOf = (store: Store): Table<IncidentMarks> => new Table(store.rows, "commit-marks");
+export const importedOf = (store: Store): Table<Commit> => new Table(store.rows, "imported-commits");
 
 /** For each of the last days, how its commits fared. */
-export function summariesOf(store: Store): Table<Record<string, CommitSummary>> {
-  return new Table(store.rows, "commit-summaries");
+export const summariesOf = (store: Store): Table<Record<string, CommitSummary>> => new Table(store.rows, "commit-summaries");
+
+export function progressOf(object: FluxObject): Progress {
+  object.progress ??= {};
+  return object.progress;
 }
 
-/** A review reads every object, so a larger cluster's reviews come further apart, and the cost of an event stays the same. */
-export function reviewSoon(store: Store): void {
-  const { least, perObject, most } = COMMIT_REVIEW_MS;
-  store.wake("commitsAt", store.now + Math.min(most, Math.max(least, store.state.objectCount * perObject)));
+export function commitsStateOf({ state }: Store): CommitsState {
+  state.commits ??= { due: {} };
+  return state.commits;
 }
 
-/** Incidents have changed, and with them perhaps what holds a commit. */
-export function reviewHolds(store: Store): void {
-  if (store.state.commits?.rolling) reviewSoon(store);
+const listingOf = (store: Store, key: string): Table<1> => new Table(store.rows, `listed:${key}`);
+
+/**
+ * Lists an object under these keys and no others, so that it is found without reading every object: a Kustomization under
+ * its sources or else its revision, a release under what it is made from, and a chart under its name or its digest.
+ */
+export function listUnder(store: Store, object: FluxObject, keys: string[]): void {
+  const [own, before = []] = [refKey(object.ref), object.progress?.listed];
+  for (const key of before) if (!keys.includes(key)) listingOf(store, key).delete(own);
+  for (const key of keys) if (!before.includes(key)) listingOf(store, key).put(own, 1);
+  if (before.length + keys.length > 0) progressOf(object).listed = keys.length > 0 ? keys : undefined;
+}
+
+export function listedUnder(store: Store, key: string | undefined): FluxObject[] {
+  return key === undefined ? [] : store.objects.all(listingOf(store, key).keys()).filter(({ deletedAt }) => !deletedAt);
+}
+
+/** A review reads all of a source's Kustomizations, so a larger cluster's come a millisecond further apart for each object. */
+export function reviewSoon(store: Store, sources: string[] = [], at?: number): void {
+  const dueAt = at ?? store.now + Math.min(15 * COMMIT_SETTLES_MS, Math.max(COMMIT_SETTLES_MS, store.state.objectCount));
+  for (const source of sources) {
+    const { due } = commitsStateOf(store);
+    due[source] = earliest(due[source], dueAt) ?? dueAt;
+    store.wake("commitsAt", dueAt);
+  }
+}
+
+/** A Kustomization, or something that it changed, has taken a step. */
+export function noteMove(store: Store, kustomization: FluxObject | undefined, at: number): void {
+  const progress = kustomization?.progress;
+  if (progress) progress.movedAt = Math.max(progress.movedAt ?? at, at);
+  reviewSoon(store, progress?.sources);
 }

@@ -1,71 +1,123 @@
-import { refFromPath } from "../../flux/kinds.ts";
-import { type Commit, MAX_LISTED } from "../../incident/commit.ts";
-import { uniqueRefs } from "../../incident/ref.ts";
-import { iso } from "../../incident/time.ts";
+import { isRelease } from "../../flux/kinds.ts";
+import { type Commit, MAX_LISTED, type NamedCommit, type Pending } from "../../incident/commit.ts";
+import { isKustomization, refKey, toRef, uniqueRefs } from "../../incident/ref.ts";
+import { iso, SECOND_MS } from "../../incident/time.ts";
 import type { CommitLog, CommitState } from "../store/commit.ts";
-import { COMMIT_SETTLES_MS, WAVE_START_MS } from "../store/timings.ts";
-import { certaintyOf, named } from "./holds.ts";
-import type { SourceStatus } from "./source-status.ts";
+import type { FluxObject } from "../store/object.ts";
+import { OUTCOME_DUE_MS, SAME_RUN_MS, TRIES_COMMIT_WITHIN_MS, WAVE_START_MS } from "../store/timings.ts";
+import type { Reason, Standing } from "./standing.ts";
 
-export function viewOfLive({ source }: CommitLog, commit: CommitState): Commit {
-  const { liveAt = commit.at, heldBy = [], taken: { count = 0, uncounted = [], uncountedCount = 0 } = {} } = commit;
-  const progress = { takenCount: count, pending: [], pendingCount: 0, uncounted, uncountedCount };
-  return {
-    source,
-    ...named(commit),
-    status: "live",
-    liveAt: iso(liveAt),
-    ...progress,
-    heldBy,
-    firstLiveAt: iso(liveAt),
-    broke: [],
-    mayHaveBroken: [],
-    missing: [],
-  };
+export function named({ revision, originRevision, subject, at }: CommitState): NamedCommit {
+  return { revision, originRevision, subject: subject ?? null, arrivedAt: iso(at - (at % SECOND_MS)) };
 }
 
-function doubtOf(status: SourceStatus, commit: CommitState): Commit["doubt"] {
-  const { store } = status.index;
-  const isOverdue = store.now > commit.at + WAVE_START_MS;
-  if (isOverdue && !store.seesProgress) return "no-heartbeats";
-  if (isOverdue && status.index.kustomizationsOf(status.log).length === 0) return "no-kustomizations";
-  return store.now < status.quietAt ? "first-commit" : undefined;
+/** Where a commit that is not live stands, by the reasons that bear on it. */
+export interface Verdict {
+  status: Exclude<Commit["status"], "live">;
+  counted: Reason[];
+  heldBy: string[];
+  doubt: Commit["doubt"];
+  /** Nothing is left to wait for, but events that may be on their way. */
+  isTaken: boolean;
 }
 
-/** A commit that is not live, as its readers see it. */
-export function viewOfRolling(status: SourceStatus, commit: CommitState): Commit {
-  const [pending, uncounted, heldBy] = [status.pending(commit), status.uncounted(commit), status.holders(commit)];
-  const isHeld = heldBy.length > 0;
+export function verdictOf(standing: Standing, commit: CommitState, reasons: Reason[]): Verdict {
+  const { store, kustomizations, quietAt } = standing;
+  const { now } = store;
+  const counted = reasons.filter(({ uncounted }) => !uncounted);
+  const holders = new Set(Object.keys(commit.blame ?? {}).filter((id) => store.ifOpen(id)));
+  for (const { incidents, heldAfterMs } of counted)
+    if (now >= commit.at + heldAfterMs) for (const id of incidents) holders.add(id);
+  if (counted.some(({ incidents }) => incidents.length === 0)) for (const id of commit.unrecovered ?? []) holders.add(id);
+  const blind = store.seesProgress ? kustomizations.length === 0 && "no-kustomizations" : "no-heartbeats";
+  const doubt = commit.reset
+    ? "reset"
+    : (now > commit.at + WAVE_START_MS && blind) || (now < quietAt ? "first-commit" : undefined);
+  const isTaken = counted.length + holders.size === 0 && !blind && !commit.reset;
+  const isOverdue =
+    counted.some(({ dueAt }) => now >= Math.max(dueAt, commit.at + WAVE_START_MS)) ||
+    (blind && now >= commit.at + OUTCOME_DUE_MS);
+  const status = holders.size > 0 ? "held" : commit.reset || isOverdue ? "unverified" : "rolling";
+  return { status, counted, heldBy: [...holders].sort(), doubt, isTaken };
+}
+
+/**
+ * The commit that fixes an incident finds that incident open too. `fresh`: it has only just arrived, its wave is still
+ * passing, or a change to what fails is being checked. `untried`: what fails has yet to get to it. `sure`: the incident does keep it back.
+ */
+export function certaintyOf(standing: Standing, commit: CommitState, id: string): "fresh" | "untried" | "sure" {
+  const { store, movedAt, debts } = standing;
+  const { least, most } = TRIES_COMMIT_WITHIN_MS;
+  const incident = store.ifOpen(id);
+  if (!incident || commit.blame?.[id] || store.now >= commit.at + most) return "sure";
+  const { reporter, holder } = incident.finding;
+  const failing = [reporter, holder].flatMap((each) => store.find(each?.ref) ?? []).filter(({ failure }) => failure);
+  const hasTried = ({ ref, failure }: FluxObject): boolean =>
+    (failure?.since ?? 0) >= commit.at - SAME_RUN_MS ||
+    (isKustomization(ref) && standing.arrivalOf(failure?.lastRevision) >= commit.at);
+  const owed = debts.filter(
+    ({ object, at }) => at >= commit.at - SECOND_MS && failing.some(({ ref }) => refKey(ref) === refKey(object)),
+  );
+  if (failing.some(hasTried) || (owed.length > 0 && owed.every(({ failed }) => failed))) return "sure";
+  if (store.now < Math.max(commit.at + least, movedAt + WAVE_START_MS) || owed.length > 0) return "fresh";
+  const isUntried = ({ failure, wait }: FluxObject): boolean =>
+    Boolean(wait) || store.now < commit.at + least + (failure?.fault.durationMs ?? 0);
+  return failing.some(isUntried) ? "untried" : "sure";
+}
+
+function pendingOf({ kustomization, ref, why }: Reason): Pending {
+  const changed = isKustomization(ref) ? {} : isRelease(ref) ? { release: toRef(ref) } : { changed: toRef(ref) };
+  return { ...toRef(kustomization), why, ...changed };
+}
+
+/** Who has taken a commit, who has not, and whom it goes without. */
+export function countsOf(
+  kustomizations: FluxObject[],
+  reasons: Reason[],
+): Pick<Commit, "takenCount" | "pending" | "pendingCount" | "uncounted" | "uncountedCount"> {
+  const pending = uniqueRefs(reasons.filter(({ uncounted }) => !uncounted).map(pendingOf));
+  const uncounted = uniqueRefs(reasons.flatMap(({ ref, uncounted: why }) => (why ? { ...toRef(ref), why } : [])));
+  const others = new Set([...pending, ...uncounted].map(refKey));
   return {
-    source: status.log.source,
-    ...named(commit),
-    status: isHeld ? "held" : "rolling",
-    liveAt: null,
-    firstLiveAt: null,
-    broke: [],
-    mayHaveBroken: [],
-    missing: [],
-    takenCount: status.takenCount([...pending, ...uncounted]),
+    takenCount: kustomizations.filter(({ ref }) => !others.has(refKey(ref))).length,
     pending: pending.slice(0, MAX_LISTED),
     pendingCount: pending.length,
     uncounted: uncounted.slice(0, MAX_LISTED),
     uncountedCount: uncounted.length,
-    heldBy,
-    mayMend: (isHeld && heldBy.every((id) => certaintyOf(status, commit, id) !== "sure")) || undefined,
-    doubt: doubtOf(status, commit),
   };
 }
 
-/** For some Kustomizations alone, a commit is live once they have taken it. `unknown` are names that fit none so far. */
-export function viewOfPart(status: SourceStatus, commit: CommitState, unknown: string[]): Commit {
-  const view = viewOfRolling(status, commit);
-  const unheard = unknown.map((path) => ({ ...refFromPath("Kustomization", path), why: "unheard" as const }));
-  const pending = uniqueRefs([...view.pending, ...unheard]);
-  const pendingCount = view.pendingCount + pending.length - view.pending.length;
-  const { now, seesProgress } = status.index.store;
-  const liveAt = Math.max(status.movedAt, Date.parse(view.arrivedAt));
-  const isTaken = pendingCount === 0 && view.takenCount > 0 && seesProgress && view.doubt === undefined;
-  if (isTaken && now >= liveAt + Math.max(COMMIT_SETTLES_MS, status.eventDelayMs))
-    return { ...view, status: "live", liveAt: iso(liveAt) };
-  return { ...view, pending: pending.slice(0, MAX_LISTED), pendingCount };
+/** A commit as it was stored, which is all that there is to say of one that is live. */
+export function viewOfLive({ source }: CommitLog, commit: CommitState): Commit {
+  const {
+    liveAt,
+    firstLiveAt = liveAt,
+    heldBy = [],
+    blame = {},
+    taken: { count = 0, uncounted = [], uncountedCount = 0 } = {},
+  } = commit;
+  const blamed = (how: string): string[] => Object.keys(blame).filter((id) => blame[id] === how);
+  return {
+    source,
+    ...named(commit),
+    status: "live",
+    liveAt: liveAt ? iso(liveAt) : null,
+    firstLiveAt: firstLiveAt ? iso(firstLiveAt) : null,
+    ...{ takenCount: count, pending: [], pendingCount: 0, uncounted, uncountedCount, missing: [] },
+    ...{ heldBy, broke: blamed("alone"), mayHaveBroken: blamed("among") },
+  };
+}
+
+export function viewOf(standing: Standing, commit: CommitState, reasons: Reason[], kustomizations: FluxObject[]): Commit {
+  const { status, counted, heldBy, doubt } = verdictOf(standing, commit, reasons);
+  const overdue = status === "unverified" ? counted.filter(({ dueAt }) => standing.store.now >= dueAt) : [];
+  return {
+    ...viewOfLive(standing.log, commit),
+    ...countsOf(kustomizations, reasons),
+    status,
+    heldBy,
+    missing: uniqueRefs(overdue.map(({ ref, missing }) => ({ ...toRef(ref), why: missing }))).slice(0, MAX_LISTED),
+    mayMend: (status === "held" && heldBy.every((id) => certaintyOf(standing, commit, id) !== "sure")) || undefined,
+    doubt,
+  };
 }

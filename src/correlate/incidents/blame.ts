@@ -1,7 +1,11 @@
+import { isSameChart, plainVersion, tellsOfMigration } from "../../flux/charts.ts";
 import type { Fault } from "../../flux/fault.ts";
-import { isApplier } from "../../flux/kinds.ts";
-import { CAUSES } from "../../incident/cause.ts";
-import { type Ref, refKey } from "../../incident/ref.ts";
+import { natureOf } from "../../flux/faults/table.ts";
+import { isApplier, isRelease } from "../../flux/kinds.ts";
+import type { Evidence } from "../../incident/evidence.ts";
+import { refKey } from "../../incident/ref.ts";
+import { changeBehindAction } from "../commits/origins.ts";
+import { releasesUsing } from "../commits/releases.ts";
 import type { Finding } from "../store/incident.ts";
 import type { FluxObject, Stamp } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
@@ -22,14 +26,6 @@ export function commitOfChange(change: Stamp | undefined): Blame | undefined {
   return change?.revision && !change.drift ? { revision: change.revision, after: change.after } : undefined;
 }
 
-/** A HelmChart is named after its release's namespace and name, either of which may have a hyphen too. */
-function releaseOf(store: Store, { kind, name }: Ref): FluxObject | undefined {
-  const hyphens = kind === "HelmChart" ? [...name.matchAll(/-/g)] : [];
-  return hyphens
-    .map(({ index }) => store.find({ kind: "HelmRelease", namespace: name.slice(0, index), name: name.slice(index + 1) }))
-    .find((release) => release !== undefined);
-}
-
 /** The commit that a failure came with, if any. */
 export function commitOf(
   store: Store,
@@ -38,9 +34,14 @@ export function commitOf(
   since: number,
   revision: string | undefined,
 ): Blame | undefined {
-  const { ref, ok, applied, run, reconfigured = releaseOf(store, ref)?.reconfigured } = object;
-  const { nature } = CAUSES[fault.cause];
+  const { ref, ok, applied, run, progress } = object;
+  const nature = natureOf(fault);
   if (nature === "outage" || fault.blip) return undefined;
+  if (isRelease(ref)) {
+    const change = changeBehindAction(store, object, Math.max(since, object.lastAt ?? 0), revision, fault.inTest);
+    if (change) return { revision: change.revision, after: change.after };
+  }
+  const { reconfigured = ref.kind === "HelmChart" ? releasesUsing(store, ref)[0]?.reconfigured : undefined } = object;
   const justChanged =
     reconfigured && Math.abs(since - reconfigured.at) < CHANGE_TO_FAILURE_MS && reconfigured.at >= (ok?.runAt ?? 0);
   const ownSpec = justChanged ? commitOfChange(reconfigured) : undefined;
@@ -51,7 +52,7 @@ export function commitOf(
     return (changedIt && commitOfChange(applied)) || ownSpec;
   }
   // What cannot be built or applied lists no changes, so all that is known is that the last revision could.
-  const after = appliedBefore(object, revision);
+  const after = appliedBefore(object, revision) ?? progress?.createdAfter;
   const arrivedAt = store.commits.get(revision)?.at ?? Number.NEGATIVE_INFINITY;
   const isNew = ok?.revision ? ok.revision !== revision : since - arrivedAt < CHANGE_TO_ERROR_MS;
   return isNew ? { revision, after } : ownSpec;
@@ -64,6 +65,29 @@ export function blameOf(store: Store, { revision, after }: Partial<Blame> = {}):
   const known = store.commits.get(revision);
   const all = store.objects.get(known?.source)?.commits ?? [];
   const [first, last] = [all.indexOf(after ?? "") + 1, all.indexOf(revision)];
-  const range = first > 0 && last > first ? { count: last - first + 1, from: told(all[first] as string) } : undefined;
-  return { commit: revision, blame: { revision: told(revision), subject: known?.subject, range } };
+  const range = after && last > first ? { count: last - first + 1, from: told(all[first] as string) } : undefined;
+  return { commit: revision, blame: { revision: told(revision), subject: known?.subject, range, after: after && told(after) } };
+}
+
+/** What is new in the Helm action that a release fails in: its chart, and what the change reached it through. */
+export function upgradeOf({ ref, failure, progress: { good, changed } = {} }: FluxObject): Finding["upgrade"] {
+  if (!failure || !isRelease(ref) || natureOf(failure.fault) === "outage") return undefined;
+  const [from, to] = [good?.revision, failure.lastRevision];
+  const isNew = from && to && !isSameChart(from, to) && plainVersion(from) !== plainVersion(to);
+  const via = changed && changed.revision === failure.commit ? changed.via : undefined;
+  return { chart: isNew ? { from: plainVersion(from), to: plainVersion(to) } : undefined, via };
+}
+
+/**
+ * What changed, and the way back. A revert is offered where one Git commit is known to have brought the fault. It does not
+ * undo what a migration has done to the data, and it renews no credential.
+ */
+export function changeEvidenceOf(store: Store, finding: Finding): Pick<Evidence, "commit" | "chart" | "revert"> {
+  const { root, cause, fault, pods, early, confidence, upgrade } = finding;
+  const commit = finding.blame ?? blameOf(store, { revision: finding.commit }).blame;
+  const isMigration = root.kind === "Job" || tellsOfMigration(`${root.name} ${fault?.line} ${pods?.why}`);
+  const isSure = commit?.after && !commit.range && early !== "wait" && confidence !== "unknown";
+  const isSafe = !isMigration && !["outage", "credential"].includes(natureOf({ cause, particulars: fault?.particulars }));
+  const revert = isSure && isSafe ? /(?:^|sha1:|\/)([0-9a-f]{7})[0-9a-f]{33}$/.exec(commit.revision)?.[1] : undefined;
+  return { commit: commit && { ...commit, via: upgrade?.via }, chart: upgrade?.chart, revert };
 }

@@ -7,7 +7,7 @@ import { natureOfFinding } from "../store/incident.ts";
 import type { FluxObject } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
 import type { Standing } from "../store/trouble.ts";
-import { blameOf, commitOfChange } from "./blame.ts";
+import { blameOf, commitOfChange, upgradeOf } from "./blame.ts";
 import { isIgnored } from "./ignore.ts";
 import { addEntry } from "./timeline.ts";
 
@@ -111,6 +111,7 @@ export function describe(store: Store, incident: IncidentState, end: End, object
     ...(same && (!failure.commit || failure.commit === before.commit)
       ? { commit: before.commit, blame: before.blame }
       : blameOf(store, { revision: failure.commit, after: failure.commitAfter })),
+    upgrade: upgradeOf(object),
     rootChanged: isRelease(ref) ? Boolean(failure.commit) : failure.changed?.some((changed) => sameRef(changed, root)),
     rootGeneration: kept?.rootGeneration,
     pods: kept?.pods ?? store.workloads.get(refKey(root)),

@@ -1,7 +1,7 @@
 import { refKey } from "../../incident/ref.ts";
 import { SECOND_MS } from "../../incident/time.ts";
 import { forgottenText } from "../../incident/timeline.ts";
-import { forgetCommits } from "../commits/forget.ts";
+import { forgetCommits, forgetObject } from "../commits/forget.ts";
 import { resolveIncident, resumeIncident, undoTable } from "../incidents/lifecycle.ts";
 import { hold, memberOf, membersOf } from "../incidents/members.ts";
 import { addEntry } from "../incidents/timeline.ts";
@@ -77,6 +77,7 @@ export function forgetCluster(store: Store, by: string): number {
     const object = store.objects.get(key);
     if (object) clearFailure(store, object, store.now);
     if (object) abandon(store, object, store.now);
+    if (object) forgetObject(store, object);
     store.objects.set(key, undefined);
   }
   for (const table of [store.workloads, graphTable(store), store.set("pending")]) table.clear();

@@ -5,7 +5,7 @@ import { groupOf } from "../../flux/snapshot.ts";
 import { fingerprint } from "../../incident/fingerprint.ts";
 import { refLabel } from "../../incident/ref.ts";
 import { SECOND_MS } from "../../incident/time.ts";
-import { followEvent } from "../commits/progress.ts";
+import { followEvent } from "../commits/inputs.ts";
 import { noteCommit } from "../commits/revisions.ts";
 import { addEntry } from "../incidents/timeline.ts";
 import { creditLateCommit } from "../incidents/verdict.ts";

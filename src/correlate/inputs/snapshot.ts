@@ -4,7 +4,7 @@ import { fingerprint } from "../../incident/fingerprint.ts";
 import { Problem } from "../../incident/problem.ts";
 import { refKey } from "../../incident/ref.ts";
 import { iso, SECOND_MS } from "../../incident/time.ts";
-import { followSnapshot } from "../commits/progress.ts";
+import { followSnapshot } from "../commits/inputs.ts";
 import { admit, believedTime } from "../objects/order.ts";
 import { remove } from "../objects/remove.ts";
 import { type FluxObject, notReadySince } from "../store/object.ts";
@@ -75,6 +75,6 @@ export function onSnapshot(store: Store, snapshot: Snapshot): void {
     state.placeAll = true;
     store.wake("placeAt", now + SECOND_MS);
   }
-  followSnapshot(store, sightings, at);
+  followSnapshot(store, sightings, workloads, at);
   hear(store);
 }

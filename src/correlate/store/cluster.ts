@@ -32,6 +32,8 @@ export interface ClusterState {
   /** The next placement also looks at the waiters that are placed. */
   placeAll?: boolean;
   silentIncident?: string;
+  /** The open incident about kustomize-controller, which is down or has no free worker. */
+  standstill?: string;
   /** When the commits are next reviewed, by receipt time. */
   commitsAt?: number;
   commits?: CommitsState;

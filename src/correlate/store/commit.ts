@@ -16,42 +16,96 @@ export interface Revision {
   unannounced?: boolean;
 }
 
-/** A change whose checks have not passed. It came with a commit later than `after`, and no later than `revision`. */
-export interface UnfinishedChange {
+/** A change that came with a commit later than `after`, and no later than `revision`. */
+export interface Change {
+  /** The key of the Kustomization that took those commits. */
+  by: string;
   after?: string;
   revision: string;
   at: number;
-  /** The object's owner changed the object. Otherwise the object applied the change itself. */
-  byOwner?: boolean;
-  /** The receipt time of the owner's list. */
-  heardAt?: number;
-  /** The owner created the object, so that any run of it has the change. */
-  creates?: boolean;
-  /** A good run began so near to the change that it may have had the old spec or the new. */
-  mayBeDone?: boolean;
+  /** The source, ConfigMap or Secret through which it reached a release. */
+  via?: Ref;
 }
 
-/** How far a Kustomization or a release has come with commits. Its own row holds this, so that a heartbeat writes no other. */
+/** One list of what a Kustomization changed, kept to find the commit behind a later failure. */
+export interface ChangeList extends Change {
+  /** The keys of its releases, workloads, ConfigMaps and Secrets. Absent if the event with the list was lost. */
+  changed?: string[];
+}
+
+/** The outcome that an object owes for a change. It is deleted when it is paid. */
+export interface Debt extends Change {
+  object: Ref;
+  /**
+   * `run`: the Kustomization applied changes. `attempt`: it failed before it applied any. `spec`: the object itself was
+   * changed. `chart`: the release's source has a new chart. `input`: something else that the release reads was changed.
+   */
+  kind: "run" | "attempt" | "spec" | "chart" | "input";
+  /** The key of the object that applied the change, whose health check may cover it. */
+  appliedBy?: string;
+  created?: boolean;
+  /** Only their nearness in time ties it to the commit, which waits for it and is not blamed for it. */
+  guessed?: boolean;
+  /** The Kustomization failed on the commit, and listed no changes. */
+  unlisted?: boolean;
+  /** The source has fetched a new chart, and no release is known to use it. */
+  unclaimed?: boolean;
+  /** It was suspended before the change came. */
+  wasSuspended?: boolean;
+  /** By when a release has read its input, and shows in a snapshot what came of that. */
+  readAt?: number;
+  /** No further event is due if all is well, so it counts as paid from this receipt time. */
+  quietUntil?: number;
+  /** The object has been seen unready since the change, so silence pays nothing; and it has failed on it. */
+  doubted?: boolean;
+  failed?: boolean;
+}
+
+/** What an object's inputs have shown that bears on commits. Its own row holds this, so that a heartbeat writes no other. */
 export interface Progress {
+  /** Its latest good outcome, and when that run or Helm action began. */
+  good?: { at: number; beganAt: number; revision?: string };
+  /** Its latest error, until a good outcome follows. Closing an incident does not end it. */
+  failedAt?: number;
+  /** The latest change to it, paid or not. */
+  changed?: Change & { paidAt?: number };
+  /** The keys under which it is listed. */
+  listed?: string[];
+  /** From snapshots: its timeout, and whether it has no status, or applies to another cluster. */
+  timeoutMs?: number;
+  statusless?: boolean;
+  remote?: boolean;
+
+  // A Kustomization's.
   /** The revision of its latest event that had one, and that event's time. */
   revision?: string;
   at?: number;
   /** Its source. There are several while they have had the same revisions, since no event names the source. */
   sources?: string[];
-  /** When it first reported on one of them. */
+  /** When it first reported on one of them, and when it, or what it changed, last took a step towards any commit. */
   joinedAt?: number;
+  movedAt?: number;
   /** The latest revision that it applied, when it first did, and the revision that it had before. */
   applied?: { revision: string; at: number; after?: string };
-  unfinished?: UnfinishedChange[];
-  /** When it last took a step towards any commit, and when its health check last passed. */
-  movedAt?: number;
-  passedAt?: number;
   /** The revision that its owner had before the one that created it. That one and the earlier ones need not reach it. */
   createdAfter?: string;
+  /** The keys of the objects that may still owe an outcome for what it changed. */
+  debtors?: string[];
+  /** The keys of what its health check is known to cover, or `true` for all that it applies. */
+  covers?: string[] | true;
   /** It has stopped counting, until it speaks again. */
   silent?: boolean;
-  /** A release that finished after its owner's health check had passed, so that the check does not wait for it. */
-  unchecked?: boolean;
+
+  // A release's.
+  /** When the Helm action that is under way began, as far as what set it off shows. */
+  busySince?: number;
+  /** The latest charts that were fetched for it. A source keeps its own latest artifact here. */
+  pulls?: { revision: string; at: number }[];
+  /** Helm's tests follow each action; and its last action has not been followed by them. */
+  tests?: boolean;
+  untested?: boolean;
+  /** Its upgrades do not wait for its workloads. */
+  unwaited?: boolean;
 }
 
 export interface CommitState extends Pick<Revision, "at" | "subject" | "originRevision"> {
@@ -59,11 +113,19 @@ export interface CommitState extends Pick<Revision, "at" | "subject" | "originRe
   /** When the last Kustomization took it, and the receipt time at which that was found. */
   taken?: { at: number; foundAt: number; count: number; uncounted: Uncounted[]; uncountedCount: number };
   liveAt?: number;
-  /** Every incident that has held it. */
+  firstLiveAt?: number;
+  /** Some Kustomization has listed changes that may be its. */
+  changes?: boolean;
+  /** The branch was reset to an earlier commit before this one was live. */
+  reset?: boolean;
+  /** Every incident that has held it, and those of them that ended with no recovery. */
   heldBy?: string[];
+  unrecovered?: string[];
+  /** The incidents that are blamed on it `alone`, or on it `among` others. */
+  blame?: Record<string, "alone" | "among">;
   /** The incidents that count it among their later commits. */
   laterIn?: string[];
-  /** What its summary for the digest last said, so that a day is rewritten only for news. */
+  /** What was last told of it, so that a day's summaries are rewritten only for news. */
   summarized?: string;
 }
 
@@ -79,10 +141,16 @@ export interface CommitLog {
   followed?: boolean;
 }
 
+/** Which commits an open incident has marked: the sources whose commits it has held, and the revisions that it is blamed on. */
+export interface IncidentMarks {
+  sources: string[];
+  blamed: string[];
+}
+
 /** The cluster's part. */
 export interface CommitsState {
-  /** Some commit waits for a Kustomization. */
-  rolling?: boolean;
+  /** The receipt time of each source's next review. Rows that 5d50aea stored lack this. */
+  due: Record<string, number>;
   /** The days whose summaries the Hub lacks. */
   unsentDays?: string[];
 }

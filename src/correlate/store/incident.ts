@@ -82,6 +82,7 @@ export interface Finding extends End {
   /** The revision to blame, and how it is told. The commit's own row may be gone before the incident is. */
   commit?: string;
   blame?: Evidence["commit"];
+  upgrade?: { chart?: Evidence["chart"]; via?: Ref };
   /** The count of all blockers, where `blockers` is cut. */
   blockerCount?: number;
   /** The latest snapshot shows the root as ready. */

@@ -130,23 +130,17 @@ export const ERRORS_ONLY_AFTER_MS = 30 * MINUTE_MS;
 /** A new Kustomization speaks within seconds, and a new release when it is installed. Later than this, no Alert covers it. */
 export const FIRST_EVENT_WITHIN_MS = { applier: 2 * MINUTE_MS, release: 20 * MINUTE_MS };
 
-/** Commits are reviewed this long after a step towards them: a millisecond for each of the cluster's objects, within bounds. */
-export const COMMIT_REVIEW_MS = { least: 2 * SECOND_MS, perObject: 1, most: 30 * SECOND_MS };
-
-/** A commit that stands still is looked at after half as long again, within bounds, and not at all after a day. */
-export const COMMIT_POLL_MS = { least: 15 * SECOND_MS, most: HOUR_MS, until: DAY_MS };
-
-/** A commit is called live once it has stayed taken for this long, in case an event is on its way. */
+/** A commit is reviewed this long after a step towards it, and called live once it has stayed taken for as long again. */
 export const COMMIT_SETTLES_MS = 2 * SECOND_MS;
 
 /** A source's first commit waits this long for further Kustomizations to report on it. */
 export const FIRST_COMMIT_QUIET_MS = 45 * SECOND_MS;
 
-/** What fails needs `least` to try a commit, and more if it waits first. A failing check shows a commit as applied within `inCheck`. */
-export const TRIES_COMMIT_WITHIN_MS = { least: 45 * SECOND_MS, most: 5 * MINUTE_MS, inCheck: 11 * MINUTE_MS };
+/** What fails needs `least` to try a commit, and more if it waits first. */
+export const TRIES_COMMIT_WITHIN_MS = { least: 45 * SECOND_MS, most: 5 * MINUTE_MS };
 
-/** A Kustomization whose spec has changed runs again at once. A release, or a new Kustomization, can need twice Helm's timeout. */
-export const ANSWERS_CHANGE_WITHIN_MS = { running: 45 * SECOND_MS, other: 10 * MINUTE_MS };
+/** The outcome of a change is overdue after this long, where the object's timeout is not known. It is twice Helm's default. */
+export const OUTCOME_DUE_MS = 10 * MINUTE_MS;
 
 /** The digest learns how a commit fared until it is this old. */
 export const COMMIT_SUMMARIES_KEPT_MS = 15 * DAY_MS;

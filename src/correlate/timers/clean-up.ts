@@ -1,5 +1,5 @@
 import { refKey } from "../../incident/ref.ts";
-import { forgetSource } from "../commits/forget.ts";
+import { forgetObject, isNeeded } from "../commits/forget.ts";
 import { claimsTable } from "../roots/follow.ts";
 import { lastHeard } from "../store/heard.ts";
 import { type FluxObject, notReadySince } from "../store/object.ts";
@@ -23,9 +23,11 @@ export function cleanUp(store: Store): void {
   const revisionsInUse = new Set(objects.map(({ revision, deletedAt }) => (deletedAt ? undefined : revision)));
   // The latest that was heard shows since when the cluster has been silent.
   const heardAt = lastHeard(store, objects);
-  const kept = objects.filter((object) => object.heardAt === heardAt || !canForget(store, object, revisionsInUse));
+  const kept = objects.filter(
+    (object) => object.heardAt === heardAt || isNeeded(store, object) || !canForget(store, object, revisionsInUse),
+  );
   for (const object of new Set(objects).difference(new Set(kept))) {
-    forgetSource(store, object);
+    forgetObject(store, object);
     for (const name of ["pending", "failing"] as const) store.set(name).delete(refKey(object.ref));
     store.objects.set(refKey(object.ref), undefined);
   }
