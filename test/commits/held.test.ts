@@ -43,7 +43,7 @@ test("a new Kustomization that fails does not hold the commit before the one tha
   expect(cluster.incidents()).toMatchObject([{ keptCommits: { count: 1 } }]);
 });
 
-test("closing the incident of a Kustomization that was deleted by hand lets its commits go live", () => {
+test("closing an incident lets only the later commits go live, once what failed has stayed silent", () => {
   const rows = new MapRows();
   const others = (minute) => [`${minute}:00`, beats("b", "infra", "web")];
   const cluster = follow(
@@ -52,7 +52,9 @@ test("closing the incident of a Kustomization that was deleted by hand lets its 
   );
   expect(cluster.at("23:00", "b").status).toBe("held");
   new Engine({ rows, cluster: "prod", settings: policy() }).close(cluster.incidents()[0].id, "Ann", undefined, at("23:00"));
-  expect(cluster.play([others(24)]).at("25:00", "b")).toMatchObject({ status: "live", uncounted: [{ name: "api" }] });
+  cluster.play([["24:00", f.commit("c", "Later"), beats("c", "infra", "web")]]);
+  expect(cluster.at("25:00", "b")).toMatchObject({ status: "held", heldBy: [cluster.incidents()[0].id] });
+  expect(cluster.at("25:00", "c")).toMatchObject({ status: "live", uncounted: [{ name: "api" }] });
 });
 
 test("a fix that fails too is surely held", () => {

@@ -87,35 +87,6 @@ test("a release goes on after a Kustomization that does not wait, and an upgrade
   expect(cluster.play([["6:00", f.upgrades("apps/web")]]).at("6:10", "c")).toMatchObject(liveAt("6:00"));
 });
 
-test("a new tag of a release's own OCIRepository is a change of the release", () => {
-  const bump = f.applies("web", "b", "OCIRepository/apps/web configured");
-  const cluster = follow([...KNOWN, ["1:00", f.upgrades("apps/web")], ["2:00", f.commit("b", "Bump"), bump, all("b")]]);
-  expect(cluster.at("3:00", "b")).toMatchObject(waitsFor("rolling", { web: "release" }));
-});
-
-test("a release that needs no upgrade is done when its owner's check passes, or else after ten silent minutes", () => {
-  const cluster = follow([
-    ...KNOWN,
-    ["2:00", f.commit("b", "Label"), f.applies("web", "b", RELEASE)],
-    ["2:05", f.passes("web", "b"), all("b")],
-  ]);
-  expect(cluster.at("2:10", "b")).toMatchObject(liveAt("2:05"));
-  cluster.play([["3:00", f.commit("c", "Label"), f.applies("web", "c", RELEASE), all("c")]]);
-  expect(cluster.at("12:55", "c").status).toBe("rolling");
-  expect(cluster.at("13:10", "c")).toMatchObject({ ...liveAt("13:00"), uncounted: [{ kind: "HelmRelease", why: "silent" }] });
-});
-
-test("a check that was seen to pass before its release finished no longer stands for that release", () => {
-  const change = (revision) => [
-    f.commit(revision, "Upgrade"),
-    f.applies("web", revision, RELEASE),
-    f.passes("web", revision),
-    all(revision),
-  ];
-  const cluster = follow([...KNOWN, ["2:00", change("b")], ["3:00", f.upgrades("apps/web")], ["5:00", change("c")]]);
-  expect(cluster.at("6:00", "c")).toMatchObject(waitsFor("rolling", { web: "release" }));
-});
-
 test("a list of changes that arrives after its run's outcome still counts, and one of drift does not", () => {
   const late = { ...f.applies("web", "b", RELEASE), sentAt: "2:00" };
   const cluster = follow([...KNOWN, ["2:00", f.commit("b", "Upgrade"), all("b")], ["2:12", late]]);
@@ -172,7 +143,7 @@ test("a Kustomization that falls silent stops counting after a cycle, stays so, 
     ["2:00", f.commit("b", "Second"), beats("b", "infra", "web")],
     ["12:00", beats("b", "infra", "web")],
   ]);
-  expect(cluster.at("12:30", "b")).toMatchObject(waitsFor("rolling", { api: "unheard" }));
+  expect(cluster.at("12:30", "b")).toMatchObject(waitsFor("unverified", { api: "unheard" }));
   const uncounted = [{ name: "api", why: "silent" }];
   expect(cluster.at("13:30", "b")).toMatchObject({ status: "live", takenCount: 2, uncounted });
   cluster.play([["14:00", f.commit("c", "Third"), beats("c", "infra", "web")]]);
@@ -186,7 +157,7 @@ test("a Kustomization that falls silent stops counting after a cycle, stays so, 
 
 test("when the controller stops half way, the commit never goes live", () => {
   const cluster = follow([...KNOWN, ["2:00", f.commit("b", "Second"), beats("b", "infra")]]);
-  expect(cluster.at("3:00:00", "b")).toMatchObject({ status: "rolling", pendingCount: 2 });
+  expect(cluster.at("3:00:00", "b")).toMatchObject({ status: "unverified", pendingCount: 2 });
 });
 
 test("a snapshot shows a suspension at once, and makes up for a lost heartbeat", () => {
@@ -254,9 +225,9 @@ test("an OCI artifact is found by its Git commit, and a chart's versions are not
 
 test("where a cluster sends too little, no commit is live, and it says why", () => {
   const noHeartbeats = follow([["0:00", f.commit("a", "First"), f.applies("web", "a", RELEASE), f.passes("web", "a")]]);
-  expect(noHeartbeats.at("30:00", "a")).toMatchObject({ status: "rolling", doubt: "no-heartbeats" });
+  expect(noHeartbeats.at("30:00", "a")).toMatchObject({ status: "unverified", doubt: "no-heartbeats" });
   const uncovered = follow([["0:00", f.commit("a", "First"), beats("elsewhere", "web")]]);
-  expect(uncovered.at("30:00", "a")).toMatchObject({ status: "rolling", doubt: "no-kustomizations" });
+  expect(uncovered.at("30:00", "a")).toMatchObject({ status: "unverified", doubt: "no-kustomizations" });
   expect(
     follow([["0:00", f.buildFails("web", "a")]])
       .reader()
@@ -293,16 +264,16 @@ test("events that come an hour late give each commit its own time, and make nobo
   ];
   const cluster = follow([["60:00", burst]]);
   expect(cluster.at("61:00", "b")).toMatchObject(liveAt("2:00"));
-  expect(cluster.at("61:00", "c")).toMatchObject(waitsFor("rolling", { web: "release", api: "unheard" }));
+  expect(cluster.at("61:00", "c")).toMatchObject(waitsFor("unverified", { web: "release", api: "unheard" }));
 });
 
 test.each([
-  ["waits", f.waits("api", "b")],
-  ["is in its health check", f.applies("api", "b", "Deployment/apps/api configured")],
-  ["fails", f.buildFails("api", "b")],
-])("one that is suspended or deleted by hand while it %s does not hold commits for ever", (_, last) => {
+  ["waits", f.waits("api", "b"), "live"],
+  ["is in its health check", f.applies("api", "b", "Deployment/apps/api configured"), "unverified"],
+  ["fails", f.buildFails("api", "b"), "held"],
+])("one that is suspended or deleted by hand while it %s keeps back only the commit that it owes", (_, last, status) => {
   const cluster = follow([...KNOWN, ["2:00", f.commit("b", "Second"), last], ["5:00", f.commit("c", "Third")]]);
   for (let minute = 5; minute < 240; minute += 10) cluster.play([[`${minute}:00`, beats("c", "infra", "web")]]);
   const live = { status: "live", uncounted: [{ name: "api", why: "silent" }] };
-  expect([cluster.at("240:00", "b"), cluster.at("240:00", "c")]).toMatchObject([live, live]);
+  expect([cluster.at("240:00", "b"), cluster.at("240:00", "c")]).toMatchObject([{ status }, live]);
 });

@@ -1,15 +1,14 @@
-import { isFluxObject } from "../../flux/kinds.ts";
 import { MAX_KEPT_LISTED } from "../../incident/commit.ts";
 import type { Incident } from "../../incident/incident.ts";
-import { refKey } from "../../incident/ref.ts";
+import { refKey, sameRef } from "../../incident/ref.ts";
 import type { CommitState } from "../store/commit.ts";
 import type { IncidentState } from "../store/incident.ts";
 import type { Store } from "../store/store.ts";
 import { SAME_RUN_MS } from "../store/timings.ts";
 import { owe } from "./debts.ts";
 import { arrivalsOf, recall, revisionBefore } from "./revisions.ts";
-import type { Standing } from "./standing.ts";
-import { debtsOf, listedUnder, logsOf, marksOf, reviewSoon } from "./tables.ts";
+import { Standing } from "./standing.ts";
+import { logsOf, marksOf, reviewSoon } from "./tables.ts";
 import { certaintyOf, named, type Verdict } from "./view.ts";
 
 // What commits and incidents record of each other.
@@ -72,32 +71,22 @@ function updateCommits(store: Store, source: string, revisions: string[], work: 
 }
 
 /** A commit that is blamed is not live, and what fails owes an outcome for it, even if it seemed to have paid. */
-function takeBack(store: Store, { finding }: IncidentState, source: string, revisions: string[]): void {
+function takeBack(store: Store, { id, finding }: IncidentState, source: string, revisions: string[]): void {
+  const [log, reporter] = [logsOf(store).get(source), store.find(finding.reporter?.ref)];
   const [first = "", revision = first] = [revisions[0], revisions.at(-1)];
-  const reporter = store.find(finding.reporter?.ref);
-  const owes = (key: string): boolean =>
-    debtsOf(store)
-      .get(key)
-      ?.some((debt) => debt.revision === revision) ?? false;
+  const { reasons = [], kustomizations = [] } = log ? new Standing(store, log) : {};
+  const isOwed = reasons.some(({ debt, incidents }) => debt?.revision === revision && incidents.includes(id));
+  const near = [reporter?.ref, reporter?.owner];
+  const by = kustomizations.find(({ ref }) => near.some((each) => sameRef(each, ref))) ?? kustomizations[0];
   const object = reporter?.failure && finding.early !== "pod" ? reporter.ref : finding.root;
-  const by =
-    reporter?.progress?.changed?.by ??
-    listedUnder(store, source)
-      .map(({ ref }) => refKey(ref))
-      .find((key) => key.startsWith("Kustomization/"));
-  if (!by || (reporter && owes(refKey(reporter.ref))) || !(isFluxObject(object) || store.hasSnapshots)) return;
-  const at = reporter?.failure?.lastAt ?? store.now;
-  owe(store, {
-    by,
+  if (!by || isOwed) return;
+  const change = {
+    by: refKey(by.ref),
     after: revisionBefore(store, first),
     revision,
-    at,
-    object,
-    kind: "spec",
-    guessed: true,
-    doubted: true,
-    failed: true,
-  });
+    at: reporter?.failure?.lastAt ?? store.now,
+  };
+  owe(store, { ...change, object, kind: "spec", guessed: true, doubted: true, failed: true });
 }
 
 /** Marks the commits that a published incident is blamed on, and those that it held until it ended with no recovery. */

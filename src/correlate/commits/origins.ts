@@ -5,7 +5,7 @@ import type { Change } from "../store/commit.ts";
 import type { FluxObject } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
 import { CHANGE_TO_ERROR_MS, OUTCOME_DUE_MS, SAME_RUN_MS } from "../store/timings.ts";
-import { actionBeganAt, learnSource } from "./releases.ts";
+import { actionBeganAt, chartsOf, learnSource } from "./releases.ts";
 import { arrivalsOf } from "./revisions.ts";
 import { debtsOf, listsOf } from "./tables.ts";
 
@@ -30,6 +30,9 @@ export function changeBehindAction(
   const isUnanswered = (change: Change): boolean =>
     at - change.at < CHANGE_TO_ERROR_MS && (inTest || change.at > (good?.at ?? 0));
   if (debts.length === 0 && changed && isUnanswered(changed)) return changed;
+  // The event of its source's new chart was lost.
+  const source = chartsOf(store, release).find(({ progress }) => progress?.changed && isUnanswered(progress.changed));
+  if (debts.length === 0 && source && !isSameChart(good?.revision, revision)) return source.progress?.changed;
   // Its owner's list was lost. Or an action ran with the same chart, so its values changed, and its owner has just changed some.
   const isValues = (key: string): boolean => {
     const [kind = "", ...path] = key.split("/");

@@ -21,11 +21,11 @@ export function releasesUsing(store: Store, ref: Ref): FluxObject[] {
   return [...new Set([...listedUnder(store, refKey(ref)), ...believed])].filter((object) => isRelease(object.ref));
 }
 
-/** A release says nothing while its chart cannot be had. The chart's source does. */
-export function failingChartOf(store: Store, { ref, progress, sight }: FluxObject): FluxObject | undefined {
+/** What a release is known to take its chart from. */
+export function chartsOf(store: Store, { ref, progress, sight }: FluxObject): FluxObject[] {
   const namesake = sight ? [] : [refKey({ ...ref, kind: "OCIRepository" })];
   const charts = [...listedUnder(store, chartNameOf(ref)), ...store.objects.all([...(progress?.listed ?? []), ...namesake])];
-  return charts.find((chart) => chart.failure && isChart(chart.ref));
+  return charts.filter((chart) => isChart(chart.ref));
 }
 
 /** Something has set off a Helm action. One that is under way ends first, unless what set that off evidently needed none. */

@@ -62,7 +62,8 @@ function tidy({ store, debts, reasons }: Standing): void {
 /** Time alone changes some things: a silence grows long, a fix has had its chance. The longer nothing moves, the rarer the looks. */
 function nextLook({ store: { now }, log, movedAt, reasons }: Standing, isOpen: boolean): number | undefined {
   const stillMs = now - Math.max(log.lastAt, movedAt);
-  const pollAt = isOpen && stillMs < DAY_MS ? now + Math.max(BURST_MS, Math.round(stillMs / 2)) : undefined;
+  const pollAt =
+    isOpen && stillMs < DAY_MS ? now + Math.round(Math.min(OUTCOME_DUE_MS, Math.max(2 * BURST_MS, stillMs)) / 2) : undefined;
   const times = reasons.flatMap(({ silentAt = 0, dueAt }) => [silentAt, dueAt]);
   return times.reduce((first, at) => (at > now ? earliest(first, at) : first), pollAt);
 }

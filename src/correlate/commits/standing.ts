@@ -6,7 +6,7 @@ import type { FluxObject } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
 import { FIRST_COMMIT_QUIET_MS, OUTCOME_DUE_MS, UNKNOWN_INTERVAL_MS, WAVE_START_MS } from "../store/timings.ts";
 import { debtsTo } from "./debts.ts";
-import { failingChartOf } from "./releases.ts";
+import { chartsOf } from "./releases.ts";
 import { arrivalsOf } from "./revisions.ts";
 import { listedUnder } from "./tables.ts";
 
@@ -152,7 +152,8 @@ export class Standing {
     const { object: ref, quietUntil, readAt = debt.at, failed, wasSuspended } = debt;
     const [from, to, object] = [this.arrivalOf(debt.after), this.arrivalOf(debt.revision), store.find(ref)];
     if (to <= from || object?.deletedAt || (quietUntil !== undefined && quietUntil <= store.now)) return undefined;
-    const chart = object && isRelease(ref) ? failingChartOf(store, object) : undefined;
+    // A release says nothing while its chart cannot be had.
+    const chart = object && isRelease(ref) ? chartsOf(store, object).find(({ failure }) => failure) : undefined;
     const { timeoutMs, failedAt, busySince = 0 } = object?.progress ?? {};
     const applier = object ? undefined : store.objects.get(debt.appliedBy);
     const incidents = this.#incidentsOf([object, chart, applier], [object ? undefined : store.roots.get(refKey(ref))]);

@@ -6,7 +6,7 @@ import type { Evidence } from "../../incident/evidence.ts";
 import { refKey } from "../../incident/ref.ts";
 import { changeBehindAction } from "../commits/origins.ts";
 import { releasesUsing } from "../commits/releases.ts";
-import type { Finding } from "../store/incident.ts";
+import { type Finding, natureOfFinding } from "../store/incident.ts";
 import type { FluxObject, Stamp } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
 import { CHANGE_TO_ERROR_MS, CHANGE_TO_FAILURE_MS } from "../store/timings.ts";
@@ -83,11 +83,11 @@ export function upgradeOf({ ref, failure, progress: { good, changed } = {} }: Fl
  * undo what a migration has done to the data, and it renews no credential.
  */
 export function changeEvidenceOf(store: Store, finding: Finding): Pick<Evidence, "commit" | "chart" | "revert"> {
-  const { root, cause, fault, pods, early, confidence, upgrade } = finding;
+  const { root, fault, pods, early, confidence, upgrade } = finding;
   const commit = finding.blame ?? blameOf(store, { revision: finding.commit }).blame;
   const isMigration = root.kind === "Job" || tellsOfMigration(`${root.name} ${fault?.line} ${pods?.why}`);
   const isSure = commit?.after && !commit.range && early !== "wait" && confidence !== "unknown";
-  const isSafe = !isMigration && !["outage", "credential"].includes(natureOf({ cause, particulars: fault?.particulars }));
+  const isSafe = !isMigration && !["outage", "credential"].includes(natureOfFinding(finding));
   const revert = isSure && isSafe ? /(?:^|sha1:|\/)([0-9a-f]{7})[0-9a-f]{33}$/.exec(commit.revision)?.[1] : undefined;
   return { commit: commit && { ...commit, via: upgrade?.via }, chart: upgrade?.chart, revert };
 }
