@@ -69,7 +69,7 @@ commits.openapi(
   }),
   async (c) => {
     const { cluster, sha } = c.req.valid("param");
-    const commit = await clusterFor(c, cluster).commit(sha, c.req.valid("query"));
+    const commit = await clusterFor(c, cluster).commit(sha, c.req.valid("query").only);
     if (commit) return c.json(commit, 200);
     const { doubt } = await commitsOf(c, cluster, { limit: 1 });
     const why = doubt ? DOUBTS[doubt] : UNSEEN;

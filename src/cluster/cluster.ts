@@ -1,6 +1,6 @@
 import { findHazards } from "../advice/check.ts";
 import { policyFor } from "../config.ts";
-import type { CommitPage, Narrowing } from "../correlate/commits/reader.ts";
+import type { CommitPage } from "../correlate/commits/reader.ts";
 import { Engine, type Outlook } from "../correlate/engine.ts";
 import type { Coverage } from "../correlate/output/coverage.ts";
 import { clusterAddress, type Env } from "../durable/env.ts";
@@ -95,8 +95,8 @@ export class Cluster implements Service, Receiver {
     return this.#identity && this.#engine().commits(this.#host.now()).list(paging);
   }
 
-  commit(sha: string, narrowing?: Narrowing): Commit | undefined {
-    return this.#engine().commits(this.#host.now()).find(sha, narrowing);
+  commit(sha: string, only?: string[]): Commit | undefined {
+    return this.#engine().commits(this.#host.now()).find(sha, only);
   }
 
   /** Checks a large body for any cluster, in an object that holds none. */

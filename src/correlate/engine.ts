@@ -1,5 +1,6 @@
 import type { Input } from "../flux/recording.ts";
-import type { Commit, DayOfCommits } from "../incident/commit.ts";
+import type { DayOfCommits } from "../incident/commit.ts";
+import type { Ref } from "../incident/ref.ts";
 import { earliest, SECOND_MS } from "../incident/time.ts";
 import { type Change, closedText } from "../incident/timeline.ts";
 import { importCommits } from "./commits/backup.ts";
@@ -139,17 +140,12 @@ export class Engine {
     return closed;
   }
 
-  commits(now: number): CommitReader {
+  commits(now: number, sees?: (ref: Ref) => boolean): CommitReader {
     const store = new Store(this.#options, now);
-    if (store.state.commits?.due || store.state.objectCount === 0) return new CommitReader(store);
+    if (store.state.commits?.due || store.state.objectCount === 0) return new CommitReader(store, sees);
     // The first step upgrades what an earlier release stored.
     this.outlook(now);
-    return this.commits(now);
-  }
-
-  /** A page of commits for a backup. */
-  exportCommits(after: string | undefined, now: number): { items: Commit[]; after?: string } {
-    return this.commits(now).list({ limit: MAX_CHANGES, after });
+    return this.commits(now, sees);
   }
 
   importCommits(items: unknown[], now: number): void {

@@ -49,7 +49,7 @@ export function follow(timetable = [], rows = new MapRows()) {
       cluster
         .play([[time]])
         .reader()
-        .find(hex(name), { only, changed }),
+        .find(hex(name), only, changed),
     incidents: () => [...replayer.incidents.values()],
   };
   return cluster.play(timetable);

@@ -38,7 +38,8 @@ function verdictOf(store: Store, debt: Debt, progress: Progress): "paid" | numbe
     // A source that needs no new artifact sends no event, so it owes only a minute without an error, or the next snapshot.
     return isSource(object) ? MINUTE_MS * (store.hasSnapshots ? 2 : 1) : undefined;
   // A run that began as the spec was changed may have had the old one, and then another follows at once.
-  if (isKustomization(object)) return debt.created || good.beganAt > at + SECOND_MS ? "paid" : BURST_MS;
+  if (isKustomization(object) && (debt.created || good.beganAt > at + SECOND_MS)) return "paid";
+  if (isKustomization(object)) return (progress.unreadyAt ?? 0) < good.at ? BURST_MS : undefined;
   if (kind === "chart" && !pulls.some((pull) => pull.at >= at && isSameChart(pull.revision, good.revision))) return undefined;
   // A source's new artifact pays by passing the debt on.
   if (isSource(object) && pulls.some((pull) => pull.at >= at - SAME_RUN_MS)) return undefined;
@@ -69,6 +70,7 @@ export function settle(store: Store, key: string, at: number): void {
   updateDebts(store, key, at, (debt) => {
     const verdict = verdictOf(store, debt, store.objects.get(key)?.progress ?? {});
     if (typeof verdict === "number" && !debt.doubted) debt.quietUntil ??= store.now + verdict;
+    else if (!debt.unclaimed) debt.quietUntil = undefined;
     return verdict;
   });
 }

@@ -49,8 +49,7 @@ export function followEvent(
     if (isFailure && reading.fault.inTest) progress.tests = true;
     const tested = reading.type === "succeeded" && reading.tested;
     if (isOutcome) noteAction(store, object, isFailure ? "failed" : tested ? "tested" : "succeeded", at, revision);
-  } else if (isFailure || reading.type === "waiting" || (reading.type === "applied" && isKustomization(ref)))
-    doubt(store, key, at, isFailure ? at : 0);
+  } else if (isFailure || (reading.type === "waiting" && !isKustomization(ref))) doubt(store, key, at, isFailure ? at : 0);
   else if (!isKustomization(ref) && (isOutcome || (reading.type === "applied" && at > failedAt))) {
     // A ResourceSet sends nothing after its list of changes.
     Object.assign(progress, { good: { at, beganAt: at }, failedAt: undefined });

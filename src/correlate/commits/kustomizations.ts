@@ -134,10 +134,12 @@ export function followRun(store: Store, object: FluxObject, reading: Reading, at
     noteGoodRun(store, object, at, at - (reading.runMs ?? 0), revision);
     leaveSources(store, object, revision, at - (reading.runMs ?? 0));
   }
-  if (fault?.inCheck) {
-    settle(store, by, at);
-    noteFailedCheck(store, object, fault.blockers, at);
-  } else if (fault && applied?.revision !== revision && !isLate) {
+  // A run's list can share its second with that run's outcome. A wait in that second is the next run's.
+  if (reading.type === "waiting" || reading.type === "applied")
+    progress.unreadyAt = Math.max(progress.unreadyAt ?? 0, reading.type === "waiting" ? at : at - 1);
+  settle(store, by, at);
+  if (fault?.inCheck) noteFailedCheck(store, object, fault.blockers, at);
+  else if (fault && applied?.revision !== revision && !isLate) {
     const kind = CAUSES[fault.cause].step === "apply" ? "run" : "attempt";
     owe(store, { ...change, object: object.ref, kind, failed: true, unlisted: true });
   }

@@ -23,12 +23,6 @@ export interface CommitPage {
   doubt?: ClusterDoubt;
 }
 
-/** Narrows what counts for a commit: to `only` some Kustomizations, or to what it `changed`. */
-export interface Narrowing {
-  only?: string[];
-  changed?: boolean;
-}
-
 /** `key` sorts by arrival. An imported commit has only its view. */
 type Entry = { key: string; commit: CommitState; log: CommitLog } | { key: string; commit: Commit; log?: undefined };
 
@@ -39,10 +33,13 @@ export const importKey = ({ source, revision }: Pick<Commit, "source" | "revisio
 /** Answers questions about a cluster's commits. It reads a source's objects only for a commit that is not live. */
 export class CommitReader {
   readonly #store: Store;
+  readonly #sees: ((ref: Ref) => boolean) | undefined;
   readonly #standings = new Map<CommitLog, Standing>();
 
-  constructor(store: Store) {
+  /** A caller who `sees` only some objects gets the commits of the sources that concern those. */
+  constructor(store: Store, sees?: (ref: Ref) => boolean) {
     this.#store = store;
+    this.#sees = sees;
   }
 
   #standing(log: CommitLog): Standing {
@@ -51,16 +48,25 @@ export class CommitReader {
     return standing;
   }
 
+  #seen(log: CommitLog): Ref[] {
+    return this.#standing(log).kustomizations.flatMap(({ ref }) => ((this.#sees?.(ref) ?? true) ? ref : []));
+  }
+
   /** The versions of a chart are no commits, so a source other than Git needs a Kustomization to be listed. */
   #logs(): CommitLog[] {
     return logsOf(this.#store)
       .values()
-      .filter(({ source, followed }) => followed || source.kind === "GitRepository");
+      .filter(({ source, followed }) => followed || source.kind === "GitRepository")
+      .filter((log) => (this.#sees?.(log.source) ?? true) || this.#seen(log).length > 0);
   }
 
   /** Newest first. */
   #entries(): Entry[] {
-    const imported = new Map(importedOf(this.#store).entries());
+    const imported = new Map(
+      importedOf(this.#store)
+        .entries()
+        .filter(([, { source }]) => this.#sees?.(source) ?? true),
+    );
     const entries: Entry[] = this.#logs().flatMap((log) =>
       [...liveCommitsOf(this.#store, refKey(log.source)).values(), ...log.rolling].map((commit) => {
         imported.delete(importKey({ ...log, ...commit }));
@@ -97,9 +103,10 @@ export class CommitReader {
   }
 
   /** The commit by what counts alone. `unknown` are the names that fit no Kustomization so far, and that it may yet create. */
-  #part(log: CommitLog, commit: CommitState, { only, changed }: Narrowing, unknown: string[]): Commit | undefined {
+  #part(log: CommitLog, commit: CommitState, unknown: string[], only?: string[], changed?: boolean): Commit | undefined {
     const [standing, { now }] = [this.#standing(log), this.#store];
-    const isChosen = (ref: Ref): boolean => only?.some((pattern) => isNamedBy(pattern, ref)) ?? true;
+    const isChosen = (ref: Ref): boolean =>
+      only?.some((pattern) => isNamedBy(pattern, ref) && (this.#sees?.(ref) ?? true)) ?? true;
     const kustomizations = standing.kustomizations.filter(({ ref }) => isChosen(ref));
     if (only && kustomizations.length + unknown.length === 0) return undefined;
     if (commit.liveAt) return viewOfLive(log, commit);
@@ -127,23 +134,25 @@ export class CommitReader {
     return isLive ? { ...view, status: "live", liveAt: iso(liveAt), firstLiveAt: view.firstLiveAt ?? iso(liveAt) } : view;
   }
 
-  /** The commit whose hash, or whose origin's, begins with these digits. Of several sources that have it, the one furthest behind. */
-  find(sha: string, narrowing: Narrowing = {}): Commit | undefined {
+  /**
+   * The commit whose hash, or whose origin's, begins with these digits. Of several sources that have it, the one furthest behind.
+   * `only` counts some Kustomizations alone, and `changed` leaves out those that another fault holds.
+   */
+  find(sha: string, only?: string[], changed?: boolean): Commit | undefined {
     const begins = ({ commit }: Entry): boolean =>
       [commit.revision, commit.originRevision].some((each) => hashOf(each)?.startsWith(sha));
     const found = this.#entries().filter(begins);
     const hashes = [...new Set(found.map(({ commit }) => shaOf(commit)))];
     if (hashes.length > 1) throw new Problem(`${sha} fits ${hashes.length} commits: ${listed(hashes, 5)}. Give more digits.`);
     const entries = found.some(({ log }) => log?.followed) ? found.filter(({ log }) => log?.followed) : found;
-    const { only, changed } = narrowing;
-    const known = only ? entries.flatMap(({ log }) => (log ? this.#standing(log).kustomizations : [])).map(({ ref }) => ref) : [];
+    const known = only ? entries.flatMap(({ log }) => (log ? this.#seen(log) : [])) : [];
     const unknown = only?.filter((pattern) => !known.some((ref) => isNamedBy(pattern, ref))) ?? [];
     if (unknown.length > 0 && known.length > 0 && entries.every(({ commit }) => commit.liveAt)) {
       const names = listed(known.map(refPath), MAX_NAMED);
       throw new Problem(`only: no Kustomization of this commit's source fits ${listed(unknown, MAX_NAMED)}. There are ${names}.`);
     }
     const views = entries.map((entry) =>
-      entry.log && (only || changed) ? this.#part(entry.log, entry.commit, narrowing, unknown) : this.#view(entry),
+      entry.log && (only || changed) ? this.#part(entry.log, entry.commit, unknown, only, changed) : this.#view(entry),
     );
     return views.filter((view) => view !== undefined).sort(furthestBehindFirst)[0];
   }

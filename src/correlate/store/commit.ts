@@ -93,6 +93,8 @@ export interface Progress {
   debtors?: string[];
   /** The keys of what its health check is known to cover, or `true` for all that it applies. */
   covers?: string[] | true;
+  /** When it last said that it waits, or listed changes. */
+  unreadyAt?: number;
   /** It has stopped counting, until it speaks again. */
   silent?: boolean;
 
