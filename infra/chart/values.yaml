@@ -71,7 +71,7 @@ grafanaDashboard:
   annotations: {}
 
 resources:
-  requests: { cpu: 50m, memory: 256Mi }
+  requests: { cpu: 50m, memory: 384Mi }
   limits: { memory: 1Gi }
 extraEnv: []
 extraVolumes: []
