@@ -1,5 +1,5 @@
 import { refKey } from "../src/incident/ref.ts";
-import { LOUD } from "../test/simulator/faults.ts";
+import { LOUD } from "../test/simulator/faults/basic.ts";
 import { arrivalsOf, watch } from "../test/simulator/simulate.ts";
 import { World } from "../test/simulator/world.ts";
 import { report } from "./rig.js";

@@ -2,12 +2,12 @@ import { Replayer } from "../../src/cli/diagnosing/replayer.ts";
 import { MapRows } from "../../src/rows/rows.ts";
 import { HOUR } from "../support/flux.ts";
 import { policy } from "../support/timetable.ts";
-import { FAULTS, isLeaf, LOUD } from "./faults.ts";
+import { BASIC_FAULTS, isLeaf, LOUD } from "./faults/basic.ts";
 import { arrivalsOf, inputOf } from "./simulate.ts";
 import { World } from "./world.ts";
 
 // These two would leave the cluster with no apps.
-const KINDS = Object.keys(FAULTS).filter((kind) => kind !== "pruned" && kind !== "deletedByHand");
+const KINDS = Object.keys(BASIC_FAULTS).filter((kind) => kind !== "pruned" && kind !== "deletedByHand");
 
 /** Rows that know how many they are, and how large. */
 export class MeasuredRows extends MapRows {
@@ -39,6 +39,7 @@ function tidy(world) {
   }
   world.minutes = [];
   cluster.events = [];
+  for (const source of cluster.sources.values()) source.commits = [];
 }
 
 /**

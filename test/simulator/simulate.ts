@@ -1,8 +1,10 @@
 import { Replayer } from "../../src/cli/diagnosing/replayer.ts";
+import { Engine } from "../../src/correlate/engine.ts";
 import { projectSnapshot } from "../../src/flux/snapshot.ts";
+import { MapRows } from "../../src/rows/rows.ts";
 import { policy } from "../support/timetable.ts";
 import { DELIVERIES } from "./deliveries.ts";
-import { INVARIANTS } from "./invariants.ts";
+import { INVARIANTS } from "./invariants/index.ts";
 import { SCENARIOS } from "./scenarios.ts";
 import { View } from "./view.ts";
 import { World } from "./world.ts";
@@ -15,8 +17,9 @@ export function arrivalsOf(world, delivery) {
 }
 
 export function stage(scenario, delivery, seed) {
-  const world = new World(seed, { snapshots: DELIVERIES[delivery].snapshots });
-  SCENARIOS[scenario](world);
+  const { shape, play } = SCENARIOS[scenario];
+  const world = new World(seed, { ...shape, snapshots: DELIVERIES[delivery].snapshots });
+  play(world);
   return { world, delivery, arrivals: arrivalsOf(world, delivery) };
 }
 
@@ -24,9 +27,11 @@ export const inputOf = (line) =>
   line.items ? { type: "snapshot", snapshot: projectSnapshot(line) } : { type: "event", event: line };
 
 /** Plays the arrivals to Holdup, and calls `look` at each minute with a view of it beside the truth. Gives the last view. */
-export function watch({ world, delivery, arrivals }, look, rows) {
-  const replayer = new Replayer(policy(), { rows });
-  const view = new View(world, replayer, DELIVERIES[delivery]);
+export function watch({ world, delivery, arrivals }, look) {
+  const [rows, settings] = [new MapRows(), policy()];
+  const replayer = new Replayer(settings, { rows });
+  const engine = new Engine({ rows, cluster: "prod", settings });
+  const view = new View(world, replayer, DELIVERIES[delivery], (now) => engine.commits(now));
   let next = 0;
   for (const minute of world.minutes) {
     for (; arrivals[next]?.at <= minute.at; next++) replayer.take(inputOf(arrivals[next].line), arrivals[next].at);
@@ -38,17 +43,17 @@ export function watch({ world, delivery, arrivals }, look, rows) {
 }
 
 /** Gives the first moment of each breach of an invariant. */
-export function judge(staged, names = Object.keys(INVARIANTS), rows = undefined) {
+export function judge(staged, names = Object.keys(INVARIANTS)) {
   const breaches = new Map();
   const chosen = names.filter((name) => INVARIANTS[name].applies?.(DELIVERIES[staged.delivery]) ?? true);
   const look = (view) => {
     for (const name of chosen) {
       const { check, graceMinutes = 0, atEnd } = INVARIANTS[name];
-      if (atEnd && view.minute !== staged.world.minutes.at(-1)) continue;
+      if (atEnd && !view.isAtEnd) continue;
       for (const text of view.lasting(name, [...check(view)], graceMinutes))
         if (!breaches.has(text)) breaches.set(text, { invariant: name, at: new Date(view.now).toISOString(), text });
     }
   };
-  const view = watch(staged, look, rows);
+  const view = watch(staged, look);
   return { breaches: [...breaches.values()], view };
 }

@@ -1,11 +1,10 @@
 import { refKey } from "../../src/incident/ref.ts";
+import { LOUD } from "../../src/notify/reasons.ts";
 import { MINUTE } from "../support/flux.ts";
-
-export const nameOf = (fault) => `fault ${fault.number} (${fault.kind} of ${fault.victims[0]?.path ?? fault.roots[0]})`;
 
 /** The objects on the way from a fault's victims to its root. Until Flux has said more, any of them is a fair root. */
 export function onTheWay({ victims, roots }) {
-  return [...roots, ...victims.flatMap(({ key, content }) => [key, content?.key])];
+  return [...roots, ...victims.flatMap(({ key, content }) => [key, content?.key, content?.chartRef?.key])];
 }
 
 /** What Holdup believes at one minute, beside what is true. */
@@ -14,6 +13,8 @@ export class View {
   about = new Map();
   ever = new Map();
   posted = new Set();
+  /** The faults that a post, or a reply to the channel, has been about. */
+  notified = new Set();
   /** Each episode that has ended, as its incident stood then. */
   endings = new Map();
   /** Since when each object has been waiting with a fault to hold it. */
@@ -23,30 +24,42 @@ export class View {
   #read = 0;
   #since = new Map();
 
-  constructor(world, replayer, delivery) {
-    Object.assign(this, { world, replayer, delivery });
+  /** `readCommits` gives the engine's reader of commits at a time. */
+  constructor(world, replayer, delivery, readCommits) {
+    Object.assign(this, { world, replayer, delivery, readCommits });
   }
 
   moveTo(minute) {
     const { replayer, world } = this;
     this.minute = minute;
     this.now = minute.at;
+    this.isAtEnd = minute === world.minutes.at(-1);
     this.faults = world.faults.filter(({ startedAt }) => startedAt <= this.now);
     this.incidents = [...replayer.incidents.values()].filter(({ status }) => status !== "merged");
     this.open = this.incidents.filter(({ status }) => status === "open");
-    for (const { incidents } of replayer.slack.slice(this.#read)) for (const id of incidents) this.posted.add(id);
-    this.#read = replayer.slack.length;
     for (const incident of this.incidents) {
       const episode = `${incident.id} ${incident.episodeCount}`;
       if (incident.status === "resolved" && this.endings.has(episode)) continue;
       const faults = this.#explain(incident);
       if (faults.length > 0) this.about.set(incident.id, faults);
       this.ever.set(incident.id, [...new Set([...(this.ever.get(incident.id) ?? []), ...faults])]);
-      if (incident.status === "resolved") this.endings.set(episode, { incident, faults: this.faultsOf(incident) });
+      if (incident.status === "resolved")
+        this.endings.set(episode, { incident, faults: this.faultsOf(incident), endedAt: this.now });
     }
+    for (const message of replayer.slack.slice(this.#read)) this.#noteMessage(message);
+    this.#read = replayer.slack.length;
     const waiting = [...minute.waits].filter((key) => minute.held.has(key));
     this.waitingSince = new Map(waiting.map((key) => [key, this.waitingSince.get(key) ?? this.now]));
     for (const incident of this.open) this.#noteCounted(incident);
+  }
+
+  #noteMessage({ incidents, method, reason }) {
+    const notifies = method === "post" || (LOUD.includes(reason) && reason !== "reminder");
+    for (const id of incidents) {
+      this.posted.add(id);
+      const { mergedInto = id } = this.replayer.incidents.get(id);
+      if (notifies) for (const fault of this.faultsOf({ id: mergedInto })) this.notified.add(fault);
+    }
   }
 
   #noteCounted({ id, affected, episodeCount }) {
@@ -57,12 +70,14 @@ export class View {
     this.rightlyCounted.set(id, new Set(episodeCount === 1 && faults.length === 1 ? keys : []));
   }
 
-  /** The faults that an incident's root points to. One that only knows who waits is about whatever holds its root. */
-  #explain({ root, cause, episodes }) {
+  /** The faults that an incident's root and blockers point to. One that only knows who waits is about whatever holds its root. */
+  #explain({ root, blockers, cause, episodes }) {
     const key = refKey(root);
+    const ends = [key, ...blockers.map(refKey)];
     const began = Date.parse(episodes.at(-1).startedAt);
     const current = this.faults.filter(({ feltAt }) => feltAt >= began - 2 * MINUTE);
-    const exact = current.filter(({ roots }) => roots.includes(key));
+    if (cause === "cluster-silent") return current.filter(({ freezes }) => freezes);
+    const exact = current.filter(({ roots }) => roots.some((each) => ends.includes(each)));
     const holding = this.minute.held.get(key) ?? [];
     if (cause === "dependency-not-ready" && holding.length > 0) return holding;
     if (exact.length > 0) return exact;

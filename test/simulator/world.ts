@@ -1,6 +1,6 @@
 import { MINUTE, SECOND } from "../support/flux.ts";
 import { seeded } from "../support/random.ts";
-import { FAULTS } from "./faults.ts";
+import { FAULTS } from "./faults/index.ts";
 import { layout } from "./layout.ts";
 import { SimulatedCluster } from "./model/cluster.ts";
 import { snapshotOf } from "./model/snapshot.ts";
@@ -9,16 +9,21 @@ import { snapshotOf } from "./model/snapshot.ts";
 export class World {
   faults = [];
   snapshots = [];
-  /** For each minute: the faults that `hold` each object that is not ready, and who `waits` for a dependency. */
+  /**
+   * For each minute: the faults that `hold` each object that is not ready, who `waits` for a dependency, how long the first
+   * Kustomization in the queue has stood there, and whether every run that holds a worker has sent an event.
+   */
   minutes = [];
   /** When a Kustomization first ran well while another was plainly not ready, by both their keys. */
   ranWithout = new Map();
   #faultCount = 0;
+  #varied;
 
-  constructor(seed, { snapshots = false, ...shape } = {}) {
+  constructor(seed, { snapshots = false, workers, ...shape } = {}) {
     this.random = seeded(seed);
-    const cluster = new SimulatedCluster(layout(this.random, shape), this.random);
+    const cluster = new SimulatedCluster(layout(this.random, shape), this.random, workers);
     this.cluster = cluster;
+    this.#varied = shape.varied;
     cluster.queueGapMs = this.random.pick([60, 60, 300, 1000]);
     cluster.onGoodRun = (object, stuck) => this.#noteGoodRun(object, stuck);
     cluster.every(
@@ -40,11 +45,13 @@ export class World {
     this.cluster.pass(this.random.between(low * 60, high * 60) * SECOND);
   }
 
-  /** An ordinary commit: a new version of one app, or one that changes nothing in the cluster. */
+  /** An ordinary commit: a new version of one part of an app, or one that changes nothing in the cluster. */
   commit() {
-    const app = this.random.pick(this.soundApps);
-    if (app && this.random.chance(0.8)) this.cluster.change(app, { rolloutMs: this.random.between(5, 50) * SECOND });
-    else this.cluster.source().push("docs: update the runbook");
+    const { cluster, random } = this;
+    const app = random.pick(this.soundApps);
+    if (!app || !random.chance(0.8)) return cluster.source().push("docs: update the runbook");
+    const part = this.#varied ? random.pick([app.content, ...app.parts]) : app.content;
+    cluster.change(app, { rolloutMs: random.between(5, 50) * SECOND }, part);
   }
 
   /** Commits every so many minutes, until the function that it returns is called. */
@@ -67,19 +74,27 @@ export class World {
     );
   }
 
-  /** Starts a fault of one of these kinds, if any fits the cluster. */
-  break(kinds = Object.keys(FAULTS), where = () => true) {
-    const { cluster, random, soundApps } = this;
-    const lasting = (kind) => this.faults.some((fault) => fault.kind === kind && fault.feltAt > cluster.now - 60 * MINUTE);
+  /** Starts a fault of one of these kinds at a sound app, if any fits. */
+  break(kinds, where = () => true) {
+    return this.breakAmong(this.soundApps.filter(where), kinds);
+  }
+
+  breakAmong(candidates, kinds) {
+    const { cluster, random } = this;
+    const lasting = (name) => this.faults.some((fault) => fault.name === name && fault.feltAt > cluster.now - 60 * MINUTE);
     const choices = kinds
-      .filter((kind) => !(FAULTS[kind].single && lasting(kind)))
-      .map((kind) => ({ kind, apps: soundApps.filter(FAULTS[kind].fits ?? Boolean).filter(where) }))
+      .filter((name) => !(FAULTS[name].single && lasting(name)))
+      .map((name) => ({ name, apps: candidates.filter(FAULTS[name].fits ?? Boolean) }))
       .filter(({ apps }) => apps.length > 0);
     if (choices.length === 0) return undefined;
-    const { kind, apps } = random.pick(choices);
-    const number = ++this.#faultCount;
-    const fault = { kind, number, startedAt: cluster.now, feltAt: cluster.now, errors: [], mayHold: new Set() };
-    this.faults.push(Object.assign(fault, FAULTS[kind].begin(cluster, random.pick(apps), fault)));
+    const { name, apps } = random.pick(choices);
+    return this.#add(name, (fault) => FAULTS[name].begin(cluster, random.pick(apps), fault));
+  }
+
+  #add(name, begin) {
+    const { now } = this.cluster;
+    const fault = { name, kind: name, number: ++this.#faultCount, startedAt: now, feltAt: now, errors: [], mayHold: new Set() };
+    this.faults.push(Object.assign(fault, begin(fault)));
     this.#noteDownstream(fault);
     return fault;
   }
@@ -91,8 +106,44 @@ export class World {
     }
   }
 
-  #noteDownstream({ victims, mayHold }) {
-    for (const { key } of victims) mayHold.add(key);
+  /** Repairs a bad commit by resetting its branch, unless that would undo more than ordinary commits. */
+  reset(fault) {
+    const source = fault?.manifest && fault.victims[0].source;
+    const commits = source?.commitsSince(fault) ?? [];
+    const isOrdinary = ({ part, manifest }) =>
+      !part.isDefinition && !manifest.before?.fault && (!manifest.fault || manifest.fault === fault);
+    if (commits.length > 0 && commits.every(({ changes }) => changes.every(isOrdinary)))
+      Object.assign(fault, { repair: () => source.reset(commits), wasReset: true });
+    this.repair(fault);
+  }
+
+  /** Commits the removal of every health check of a fault's victim, which mends nothing. */
+  dropChecks(fault) {
+    const [app] = fault.victims;
+    const work = () => {
+      Object.assign(app.spec, { wait: false, healthChecks: [] });
+      app.checksDroppedAt = this.cluster.now;
+      app.specChanged();
+    };
+    this.cluster.edit(app.path, { work });
+  }
+
+  /** A queue that stands for a minute is a fault of its own, though nobody started it. */
+  #noteQueue(controller) {
+    const stands = !controller.down && controller.queuedMs >= MINUTE;
+    if (stands) {
+      const repair = () => Object.assign(controller, { starved: undefined });
+      controller.starved ??= this.#add("starved", () => ({ roots: [controller.key], victims: [], freezes: controller, repair }));
+      controller.starved.seenAt = this.cluster.now;
+    } else if (controller.starved) {
+      const fault = controller.starved;
+      this.repair(fault);
+      fault.repairedAt = fault.seenAt;
+    }
+  }
+
+  #noteDownstream({ victims, freezes, mayHold }) {
+    for (const { key } of freezes ? this.cluster.kustomizations : victims) mayHold.add(key);
     for (let size = 0; size < mayHold.size; ) {
       size = mayHold.size;
       for (const { key, dependsOn, checked } of this.cluster.kustomizations) {
@@ -103,7 +154,8 @@ export class World {
   }
 
   #noteMinute() {
-    const { now, objects } = this.cluster;
+    const { now, objects, kustomizeController, helmController } = this.cluster;
+    for (const controller of [kustomizeController, helmController]) this.#noteQueue(controller);
     const held = new Map();
     const waits = new Set();
     const felt = new Set(this.faults.filter(({ repairedAt }) => !repairedAt));
@@ -117,7 +169,9 @@ export class World {
       fault.feltAt = now;
       this.#noteDownstream(fault);
     }
-    this.minutes.push({ at: now, held, waits });
+    const { queuedMs, running } = kustomizeController;
+    const workersShown = [...running].every(({ checking }) => checking?.changed);
+    this.minutes.push({ at: now, held, waits, queuedMs, workersShown });
   }
 
   #noteGoodRun({ key, source, generation }, stuck) {

@@ -14,9 +14,10 @@ export class FluxObject {
   #turn;
   #failures = 0;
 
-  constructor(cluster, kind, path) {
+  /** With no `controller`, its runs are too short to keep anything waiting for a worker. */
+  constructor(cluster, kind, path, controller) {
     const [namespace, name] = path.split("/");
-    Object.assign(this, { cluster, kind, path, namespace, name, key: `${kind}/${path}` });
+    Object.assign(this, { cluster, controller, kind, path, namespace, name, key: `${kind}/${path}` });
     this.createdAt = this.readySince = cluster.now;
     this.version = this.runVersion = cluster.nextVersion();
     cluster.objects.set(this.key, this);
@@ -38,11 +39,17 @@ export class FluxObject {
     this.#turn = turn;
     this.cluster.after(ms, () => {
       if (this.#turn !== turn || !this.exists) return;
-      this.#running = true;
-      this.runVersion = this.version;
-      this.runGeneration = this.generation;
-      this.reconcile();
+      if (this.controller) this.controller.request(this);
+      else this.run();
     });
+  }
+
+  run() {
+    this.#turn = undefined;
+    this.#running = true;
+    this.runVersion = this.version;
+    this.runGeneration = this.generation;
+    this.reconcile();
   }
 
   specChanged() {
@@ -64,6 +71,7 @@ export class FluxObject {
     this.#running = false;
     if (this.#again) this.enqueue(100);
     else if (nextMs !== undefined) this.enqueue(nextMs);
+    this.controller?.release(this);
   }
 
   /** An event carries the version that the object had when its run began. */
@@ -75,6 +83,7 @@ export class FluxObject {
     this.blamed = faults;
     this.mark("False", reason, message);
     this.say("error", reason, message, metadata);
+    if (faults.length === 0) this.cluster.blameless.push({ at: this.cluster.now, key: this.key });
     for (const fault of faults) fault.errors.push({ at: this.cluster.now, key: this.key });
   }
 

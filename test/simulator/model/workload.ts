@@ -1,8 +1,9 @@
 import { MINUTE } from "../../support/flux.ts";
+import { reach } from "./manifest.ts";
 
 const PROGRESS_DEADLINE = 10 * MINUTE;
 
-/** A Deployment, as a health check sees it. */
+/** A Deployment or a StatefulSet, as a health check sees it. */
 export class Workload {
   /** The fault that keeps its pod from being ready. */
   fault;
@@ -10,19 +11,22 @@ export class Workload {
   readyAt = 0;
   failedAt = Number.POSITIVE_INFINITY;
 
-  constructor(owner) {
-    this.owner = owner;
-    this.key = `Deployment/${owner.path}`;
+  constructor(owner, kind = "Deployment", path = owner.path) {
+    Object.assign(this, { owner, kind, path, key: `${kind}/${path}` });
     this.changedAt = owner.cluster.now;
   }
 
-  rollOut({ fault, rolloutMs = 0 }) {
-    const { now } = this.owner.cluster;
-    this.generation++;
+  rollOut(manifest) {
+    const { fault, rolloutMs = 0 } = manifest;
+    const { cluster } = this.owner;
+    const { now } = cluster;
+    const generation = ++this.generation;
     this.setFault(fault);
     this.readyAt = now + rolloutMs;
-    // Only a rollout has a deadline: a pod that breaks later leaves the Deployment in progress for ever.
-    this.failedAt = fault ? now + PROGRESS_DEADLINE : Number.POSITIVE_INFINITY;
+    // Only a Deployment's rollout has a deadline: a pod that breaks later leaves it in progress for ever.
+    this.failedAt = fault && this.kind === "Deployment" ? now + PROGRESS_DEADLINE : Number.POSITIVE_INFINITY;
+    if (!fault)
+      cluster.after(rolloutMs, () => generation === this.generation && reach(manifest, cluster.now, "runningAt", "wellAt"));
   }
 
   setFault(fault) {

@@ -1,19 +1,18 @@
-import { refKey } from "../../src/incident/ref.ts";
-import { HOUR, MINUTE } from "../support/flux.ts";
-import { nameOf } from "./view.ts";
+// Which incidents there are, and whom they count.
+import { refKey } from "../../../src/incident/ref.ts";
+import { HOUR, MINUTE } from "../../support/flux.ts";
+import { nameOf } from "../faults/index.ts";
+import { commitsOf } from "./commits.ts";
+import { lasts, PARENT, reportedAt, rootOf, STUCK_AFTER, whole } from "./terms.ts";
 
-const PARENT = "Kustomization/flux-system/apps";
-const STUCK_AFTER = 5 * MINUTE;
 /** Three of the longest cycles that a layout has, which is how long a lost recovery may go unnoticed. */
 const THREE_CYCLES = 3 * 75 * MINUTE;
 
-const whole = ({ lossy, partial }) => !lossy && !partial;
-const rootOf = (incident) => refKey(incident.root);
 const keysOf = (incident) => incident.affected.map(refKey);
 const hasNoCause = ({ cause, confidence }) => cause === "dependency-not-ready" && confidence === "unknown";
-const lasts = (fault, now) => !(fault.repairedAt <= now);
-/** When one of its own victims first sent an error about it. A parent's timeout names only its children. */
-const reportedAt = (fault) => fault.errors.find(({ key }) => key !== PARENT)?.at;
+
+/** By rule 7, an incident ends when its check is taken away, though not as a recovery. */
+const flowsAgain = ({ now }, { victims }) => victims[0]?.checksDroppedAt <= now;
 
 /** By rule 4, a failure that was first heard of after a wait began, or just before, is taken to explain it. */
 function mayPassFor(view, key, fault) {
@@ -26,17 +25,13 @@ function couldBeLearned({ world, now }, key, fault) {
 }
 
 /** The Kustomizations that an incident counts, though nothing that it is about can hold them. */
-export function miscounted(view, incident) {
+function miscounted(view, incident) {
   const faults = view.ever.get(incident.id);
   const counted = keysOf(incident).filter((key) => key.startsWith("Kustomization/"));
   return faults.length === 0 ? [] : counted.filter((key) => !faults.some(({ mayHold }) => mayHold.has(key)));
 }
 
-/**
- * What must hold. Each `check` yields its complaints about one minute, or with `atEnd` about the whole run. A complaint is a
- * breach once it has stood for `graceMinutes`. Some apply only to some deliveries.
- */
-export const INVARIANTS = {
+export const INCIDENT_INVARIANTS = {
   "one incident for each root": {
     *check({ open }) {
       for (const [root, same] of Map.groupBy(open, rootOf))
@@ -49,7 +44,8 @@ export const INVARIANTS = {
     graceMinutes: 4,
     *check(view) {
       for (const fault of view.faults.filter((each) => lasts(each, view.now) && reportedAt(each) <= view.now))
-        if (!view.openFor(fault).some(({ id }) => view.posted.has(id))) yield `${nameOf(fault)} has no open, posted incident`;
+        if (!flowsAgain(view, fault) && !view.openFor(fault).some(({ id }) => view.posted.has(id)))
+          yield `${nameOf(fault)} has no open, posted incident`;
     },
   },
 
@@ -95,11 +91,9 @@ export const INVARIANTS = {
     applies: ({ lossy }) => !lossy,
     *check(view) {
       for (const incident of view.open.filter((each) => view.posted.has(each.id) && view.faultsOf(each).length === 0)) {
-        // A stream of commits can keep a parent's children from all being ready at once, and then Flux does report a failure.
-        const unblamed = view.world.cluster.events.some(
-          ({ severity, involvedObject }) => severity === "error" && view.faults.length === 0 && involvedObject.name === "apps",
-        );
-        if (!unblamed) yield `${rootOf(incident)} (${incident.cause}) is posted, and no fault is there`;
+        const isReported = ({ at, key }) => at >= Date.parse(incident.startedAt) && keysOf(incident).includes(key);
+        if (!view.world.cluster.blameless.some(isReported))
+          yield `${rootOf(incident)} (${incident.cause}) is posted, and no fault is there`;
       }
     },
   },
@@ -213,12 +207,16 @@ export const INVARIANTS = {
   "the verdict on recovery is true": {
     applies: whole,
     atEnd: true,
-    *check({ endings }) {
+    *check({ endings, world }) {
       for (const { incident, faults } of endings.values()) {
         const [fault] = faults;
         if (faults.length !== 1 || !fault.recoveries || !fault.roots.includes(rootOf(incident))) continue;
-        // By rule 7, any change by a parent that failed on the fault counts as its fix.
-        if (incident.recovery === "fixed" && keysOf(incident).includes(PARENT)) continue;
+        // By rule 7, any change by a Kustomization that failed on the fault counts as its fix.
+        const isFix = ({ kustomization, manifest }) =>
+          manifest.appliedAt > fault.startedAt && fault.victims.includes(kustomization);
+        const changed = fault.victims[0]?.checksDroppedAt || commitsOf(world).some(({ changes }) => changes.some(isFix));
+        if (incident.recovery === "fixed" && (changed || keysOf(incident).includes(PARENT))) continue;
+        if (incident.recovery === "unknown" && fault.victims[0]?.checksDroppedAt) continue;
         if (reportedAt(fault) < Date.parse(incident.resolvedAt) && !fault.recoveries.includes(incident.recovery))
           yield `${nameOf(fault)} ended as ${incident.recovery}, not ${fault.recoveries.join(" or ")}`;
       }

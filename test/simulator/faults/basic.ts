@@ -1,6 +1,6 @@
-import { HOUR, MINUTE, SECOND } from "../support/flux.ts";
-import { appSpec } from "./layout.ts";
-import { Release } from "./model/release.ts";
+import { HOUR, MINUTE, SECOND } from "../../support/flux.ts";
+import { appSpec } from "../layout.ts";
+import { Release } from "../model/release.ts";
 
 /** The faults that a commit brings, and that Flux reports as an error. */
 export const LOUD = ["crash", "build", "chart"];
@@ -9,12 +9,21 @@ const SOUND = () => ({ rolloutMs: 10 * SECOND });
 const isRelease = ({ spec }) => spec.type === "release";
 export const isLeaf = ({ cluster, path }) => !cluster.kustomizations.some(({ dependsOn }) => dependsOn.includes(path));
 
-/** A bad commit, which a good one repairs. */
-const committed = (rootOf) => (cluster, app, fault) => {
-  cluster.change(app, { fault });
-  return { roots: [rootOf(app)], victims: [app], recoveries: ["fixed"], repair: () => cluster.change(app, SOUND()) };
-};
-const crash = committed(({ path }) => `Deployment/${path}`);
+/** A bad commit to a `part`, which a good one repairs. The model knows it by its name, or by what it `acts` as. */
+export function committed({ part: partOf = ({ content }) => content, root, acts, mendedBy = "runningAt" }) {
+  return {
+    fits: partOf,
+    begin(cluster, app, fault) {
+      const [part, manifest] = [partOf(app), { fault }];
+      cluster.change(app, manifest, part);
+      const repair = () => cluster.change(app, SOUND(), part);
+      const roots = [root(app)].flat();
+      return { kind: acts ?? fault.name, roots, victims: [app], recoveries: ["fixed"], part, manifest, mendedBy, repair };
+    },
+  };
+}
+
+const crash = committed({ root: ({ path }) => `Deployment/${path}` });
 
 /** Something outside the manifests stops these Kustomizations, and passes with no commit. */
 function obstacle(fault, victims, roots) {
@@ -28,40 +37,49 @@ function obstacle(fault, victims, roots) {
 /** A commit gives a Kustomization a dependency that can never be met. Flux reports no error. */
 function badDependency(cluster, app, fault, dependency) {
   const set = (dependsOn, dependencyFault) =>
-    cluster.edit(app.path, "configured", () => Object.assign(app, { dependsOn, dependencyFault }).specChanged());
+    cluster.edit(app.path, {
+      fault: dependencyFault,
+      work: () => Object.assign(app, { dependsOn, dependencyFault }).specChanged(),
+    });
   set([...app.spec.dependsOn, dependency], fault);
   return { roots: [`Kustomization/${dependency}`], victims: [app], silent: true, repair: () => set(app.spec.dependsOn) };
 }
 
-/**
- * The faults that a cluster can have. `begin` starts one at an app that `fits`, and gives what the checks need to know:
- * the `roots` that are right (any, if there are none), the `victims` that fail on it directly, the `recoveries` that are
- * right, how long its end may go unnoticed (`unnoticedMs`), and how to `repair` it.
- */
-export const FAULTS = {
-  crash: { begin: crash },
-  build: { begin: committed(({ key }) => key) },
-  chart: { fits: isRelease, begin: committed(({ content }) => content.chart.key) },
+/** The faults that any layout can have. */
+export const BASIC_FAULTS = {
+  crash,
+  build: committed({ root: ({ key }) => key, mendedBy: "appliedAt" }),
+  chart: committed({
+    part: ({ content }) => content.chart && !content.chartRef && content,
+    root: ({ content }) => content.chart.key,
+    mendedBy: "fetchedAt",
+  }),
   flake: {
     fits: (app) => !isRelease(app),
     begin(_, app, fault) {
       app.content.setFault(fault);
-      return { roots: [app.content.key], victims: [app], recoveries: ["self-healed"], repair: () => app.content.setFault() };
+      return {
+        roots: [app.content.key],
+        victims: [app],
+        part: app.content,
+        recoveries: ["self-healed"],
+        repair: () => app.content.setFault(),
+      };
     },
   },
   pruned: {
     fits: isLeaf,
     begin: (cluster, app, fault) => ({
-      ...crash(cluster, app, fault),
+      ...crash.begin(cluster, app, fault),
       recoveries: ["removed"],
-      repair: () => cluster.edit(app.path, "deleted", () => app.prune()),
+      repair: () => cluster.edit(app.path, { deletes: true, work: () => app.prune() }),
     }),
   },
   deletedByHand: {
     // A parent that checks its children would make it again.
     fits: (app) => isLeaf(app) && !isRelease(app) && !app.owner?.spec.wait,
     begin: (cluster, app, fault) => ({
-      ...crash(cluster, app, fault),
+      ...crash.begin(cluster, app, fault),
       recoveries: ["unknown", "removed"],
       unnoticedMs: 3 * (app.spec.intervalMs + app.spec.timeoutMs),
       repair: () => cluster.remove(app),
@@ -73,13 +91,13 @@ export const FAULTS = {
     begin(cluster, { namespace, spec }, fault) {
       const path = `${namespace}/new-${fault.number}`;
       const victims = [];
-      cluster.edit(path, "created", () => {
-        const added = cluster.add(
-          appSpec(cluster.random, path, { dependsOn: [`${path}-bsae`], source: spec.source, isNew: true }),
-        );
-        victims.push(Object.assign(added, { manifest: SOUND(), dependencyFault: fault, appliedRevision: undefined }));
+      const create = () => {
+        const added = cluster.add(appSpec(cluster.random, path, { dependsOn: [`${path}-bsae`], source: spec.source }));
+        victims.push(Object.assign(added, { dependencyFault: fault, appliedRevision: undefined }));
+        added.content.applied = undefined;
         added.specChanged();
-      });
+      };
+      cluster.edit(path, { fault, work: create });
       const mend = () => {
         victims[0].spec.dependsOn = [];
         Object.assign(victims[0], { dependsOn: [], dependencyFault: undefined }).specChanged();
@@ -88,7 +106,7 @@ export const FAULTS = {
         roots: [`Kustomization/${path}-bsae`],
         victims,
         silent: true,
-        repair: () => cluster.edit(path, "configured", mend),
+        repair: () => cluster.edit(path, { work: mend }),
       };
     },
   },

@@ -1,0 +1,14 @@
+// The terms that the invariants share.
+import { refKey } from "../../../src/incident/ref.ts";
+import { MINUTE } from "../../support/flux.ts";
+
+export const PARENT = "Kustomization/flux-system/apps";
+export const STUCK_AFTER = 5 * MINUTE;
+
+/** Every event arrives. */
+export const whole = ({ lossy, partial }) => !lossy && !partial;
+export const rootOf = (incident) => refKey(incident.root);
+export const lasts = (fault, now) => !(fault.repairedAt <= now);
+
+/** When one of its own victims first sent an error about it. A parent's timeout names only its children. */
+export const reportedAt = (fault) => (fault.freezes ? undefined : fault.errors.find(({ key }) => key !== PARENT)?.at);
