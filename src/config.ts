@@ -1,4 +1,3 @@
-import { isMap, isNode, isScalar, LineCounter, parseDocument } from "yaml";
 import * as z from "zod";
 import { allTokens, readTokens, TOKEN_PREFIX, type Token, tokenSettingsSchema } from "./api/tokens.ts";
 import { engineSettingsSchema } from "./correlate/settings.ts";
@@ -14,12 +13,13 @@ import { digestSettingsSchema } from "./digest/settings.ts";
 import { historySettingsSchema } from "./history/history.ts";
 import type { DynamoSettings } from "./history/table.ts";
 import { clusterNameSchema } from "./incident/incident.ts";
-import { checked, Problem, parseJson, UnsetVariable } from "./incident/problem.ts";
+import { checked, parseJson, UnsetVariable } from "./incident/problem.ts";
 import { durationSchema } from "./incident/time.ts";
 import { channelSchema, notifySettingsSchema } from "./notify/settings.ts";
+import { checkNesting, readPolicyFile } from "./policy-file.ts";
 import { clusterWordingSchema, type Place } from "./wording/settings.ts";
 
-export const MAX_POLICY_BYTES = 256 * 1024;
+export { MAX_POLICY_BYTES } from "./policy-file.ts";
 
 const duration = durationSchema.optional();
 const overridesSchema = z.strictObject({
@@ -51,33 +51,6 @@ export function policyFor(policy: Policy, cluster: string): Policy & Place {
   return Object.hasOwn(policy.clusters, cluster) ? { ...policy, ...policy.clusters[cluster] } : policy;
 }
 
-/** Reads a policy file. Each fault is named with its line. */
-function readPolicyFile(text: string, name: string): unknown {
-  if (Buffer.byteLength(text) > MAX_POLICY_BYTES) throw new Problem(`${name}: a policy can have at most 256 KiB`);
-  const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
-  const at = (offset = 0): string => `${name}, line ${lineCounter.linePos(offset).line}`;
-  const [broken] = document.errors;
-  if (broken) throw new Problem(`${at(broken.pos[0])}: ${broken.message}`);
-  let value: unknown;
-  try {
-    value = document.toJS() ?? {};
-  } catch (error) {
-    throw new Problem(`${name}: ${(error as Error).message}`);
-  }
-  const faults = (policySchema.safeParse(value).error?.issues ?? []).slice(0, 10).map((issue) => {
-    const node = document.getIn(issue.path, true) ?? document.getIn(issue.path.slice(0, -1), true);
-    const unknown =
-      issue.code === "unrecognized_keys" && isMap(node)
-        ? node.items.find(({ key }) => isScalar(key) && key.value === issue.keys[0])?.key
-        : undefined;
-    const place = [unknown, node].find(isNode)?.range?.[0];
-    return `${at(place)}: ${[issue.path.join("."), issue.message].filter(Boolean).join(": ")}`;
-  });
-  if (faults.length > 0) throw new Problem(faults.join("\n"));
-  return value;
-}
-
 function overlaid(base: unknown, top: unknown): unknown {
   const isMapping = (value: unknown): value is Record<string, unknown> => value instanceof Object && !Array.isArray(value);
   if (!isMapping(base) || !isMapping(top)) return top;
@@ -86,7 +59,8 @@ function overlaid(base: unknown, top: unknown): unknown {
 
 /** `HOLDUP_CONFIG`, laid over the policy file. Mappings are merged, and lists are replaced. */
 export function readPolicy(file: { name: string; text: string } | undefined, json: string | undefined): Policy {
-  const base = file ? readPolicyFile(file.text, file.name) : {};
+  const base = file ? readPolicyFile(file, policySchema) : {};
+  checkNesting(json ?? "", "HOLDUP_CONFIG");
   const top = json?.trim() ? parseJson(json, 'HOLDUP_CONFIG must be a JSON object, such as {"settle": "30s"}') : {};
   const policy = checked(policySchema, overlaid(base, top), "HOLDUP_CONFIG");
   checkDestinationNames(policy);

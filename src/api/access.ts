@@ -1,11 +1,14 @@
 // The one place that decides what a caller may see and do. Routes and pages reach the objects only through it.
 
 import type { Context } from "hono";
-import { type Cluster, clusterOf } from "../cluster/cluster.ts";
+import { clusterOf } from "../cluster/cluster.ts";
 import type { Remote } from "../durable/remote.ts";
 import { type Hub, hubOf } from "../hub/hub.ts";
+import type { Match } from "../incident/match.ts";
 import { Problem } from "../incident/problem.ts";
-import { checkCluster, forbidden, narrowedHub } from "./narrowed-hub.ts";
+import { type ClusterReader, narrowedCluster } from "./narrowed-cluster.ts";
+import { narrowedHub } from "./narrowed-hub.ts";
+import { checkCluster, forbidden, isLimited, outOfReach, reaches } from "./reach.ts";
 import type { Token } from "./tokens.ts";
 
 declare module "hono" {
@@ -38,22 +41,29 @@ export function checkRequest(c: Context): void {
   if (cluster) checkCluster(tokenOf(c), cluster);
 }
 
-/** For what reaches every cluster. */
+/** For what reaches every cluster and namespace. */
 export function checkUnlimited(c: Context): void {
   const token = tokenOf(c);
-  if (token.clusters) throw forbidden(token, "sees only a part, and this would reach further.");
+  if (isLimited(token)) throw outOfReach(token);
+}
+
+/** Whether the caller may end a silence that they see. */
+export function mayEnd(c: Context, silence: Match): boolean {
+  return mayWrite(c) && reaches(tokenOf(c), silence);
 }
 
 /** The Hub, as far as the caller may see it. */
 export function hubFor(c: Context): Remote<Hub> {
   const token = tokenOf(c);
   checkRequest(c);
-  return token.clusters ? narrowedHub(hubOf(c.env), token, token.clusters) : hubOf(c.env);
+  return isLimited(token) ? narrowedHub(hubOf(c.env), token) : hubOf(c.env);
 }
 
-/** A cluster's object, if the caller may see it. */
-export function clusterFor(c: Context, name: string): Remote<Cluster> {
+/** A cluster's object, as far as the caller may see it. */
+export function clusterFor(c: Context, name: string): ClusterReader {
+  const token = tokenOf(c);
   checkRequest(c);
-  checkCluster(tokenOf(c), name);
-  return clusterOf(c.env, name);
+  checkCluster(token, name);
+  const cluster = clusterOf(c.env, name);
+  return token.namespaces ? narrowedCluster(cluster, hubFor(c), token.namespaces) : cluster;
 }

@@ -1,13 +1,13 @@
 import { Problem } from "../incident/problem.ts";
 import { VERSION } from "../incident/version.ts";
 import { acts } from "./acts.ts";
+import { backups } from "./backups.ts";
 import { limitBody } from "./body-limit.ts";
 import { commits } from "./commits.ts";
 import { destinations, OUTGOING_WEBHOOK } from "./destinations.ts";
 import { digest } from "./digest.ts";
 import { hazards } from "./hazards.ts";
 import { asProblem, problemResponse, routes } from "./http.ts";
-import { imports } from "./imports.ts";
 import { incidents } from "./incidents.ts";
 import { ingest } from "./ingest.ts";
 import { service } from "./service.ts";
@@ -26,7 +26,7 @@ api.get("/v1/*", (c, next) => {
   c.req.raw = new Request(url, c.req.raw);
   return next();
 });
-for (const group of [ingest, hazards, commits, incidents, acts, imports, digest, silences, service, destinations, slack])
+for (const group of [ingest, hazards, commits, incidents, acts, backups, digest, silences, service, destinations, slack])
   api.route("/", group);
 
 const header = (name: string, description: string) => ({ type: "apiKey", in: "header", name, description }) as const;

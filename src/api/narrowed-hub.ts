@@ -1,59 +1,36 @@
-// What a token that sees only some clusters gets of the Hub. Only access.ts uses it.
+// What a limited token gets of the Hub. Only access.ts uses it.
 
 import type { Remote } from "../durable/remote.ts";
-import { isChosen } from "../history/history.ts";
+import { type ClusterChoice, isChosen } from "../history/history.ts";
 import type { Hub } from "../hub/hub.ts";
 import type { Incident } from "../incident/incident.ts";
-import { clusterPatterns, fits, type Match } from "../incident/match.ts";
+import type { Match } from "../incident/match.ts";
 import { Problem } from "../incident/problem.ts";
+import { byItself, entriesWithin, incidentWithin } from "../incident/team-view.ts";
+import { checkCluster, concerns, forbidden, outOfReach, reaches } from "./reach.ts";
 import type { Token } from "./tokens.ts";
 
-export function forbidden({ name }: Token, reason: string): Problem {
-  return new Problem(`${name ? `The token ${name}` : "This link"} ${reason}`, 403);
-}
-
-/** What is hidden gets the same answer as what does not exist. */
-export function checkCluster({ clusters }: Token, name: string): void {
-  if (!isChosen({ within: clusters }, name)) throw new Problem(`There is no cluster ${name.slice(0, 63)}`, 404);
-}
-
-/** Whether some name fits both patterns. */
-function overlap(a: string, b: string): boolean {
-  if (!a.includes("*") || !b.includes("*")) return fits(a, b) || fits(b, a);
-  const [[startA, endA], [startB, endB]] = [endsOf(a), endsOf(b)];
-  return (startA.startsWith(startB) || startB.startsWith(startA)) && (endA.endsWith(endB) || endB.endsWith(endA));
-}
-
-function endsOf(pattern: string): [start: string, end: string] {
-  return [pattern.slice(0, pattern.indexOf("*")), pattern.slice(pattern.lastIndexOf("*") + 1)];
-}
-
-/** Each of the Hub's methods, for a token that sees only some clusters. A new method does not compile without its row. */
-export function narrowedHub(hub: Remote<Hub>, token: Token, within: string[]): Remote<Hub> {
-  const sees = (cluster: string): boolean => isChosen({ within }, cluster);
-  const concerns = ({ cluster }: Match): boolean =>
-    clusterPatterns(cluster).some((each) => within.some((pattern) => overlap(pattern, each)));
+/** Each of the Hub's methods, for a limited token. A new method does not compile without its row. */
+export function narrowedHub(hub: Remote<Hub>, token: Token): Remote<Hub> {
+  const { clusters: within, namespaces, link } = token;
+  const scope: ClusterChoice = { within, namespaces };
+  const sees = (cluster: string): boolean => isChosen(scope, cluster);
   const refuse = (): never => {
-    throw forbidden(token, `sees only ${within.join(", ")}, and this would reach further.`);
+    throw outOfReach(token);
   };
-  /** A pattern that fits one of the token's, with its own * read as text, covers no cluster that the token's does not. */
-  const checkReach = ({ cluster }: Match): void => void (clusterPatterns(cluster).every(sees) || refuse());
-  const incident = async (id: string): Promise<Incident> => {
-    const found = await hub.incident(id);
-    if (!sees(found.cluster)) throw new Problem(`There is no incident ${id}`, 404);
-    return found;
+  const checkReach = (match: Match): void => void (reaches(token, match) || refuse());
+  const shown = (found: Incident): Incident => {
+    const view = sees(found.cluster) && incidentWithin(namespaces, found);
+    if (!view) throw new Problem(`There is no incident ${found.id}`, 404);
+    return link ? byItself(view) : view;
   };
-  /** For a method whose first argument is an incident's id. */
-  const onIncident =
-    <Rest extends unknown[], Result>(method: (id: string, ...rest: Rest) => Promise<Result>) =>
-    (id: string, ...rest: Rest): Promise<Result> =>
-      incident(id).then(() => method(id, ...rest));
-  /** For a method whose first argument is a cluster's name. */
-  const onCluster =
-    <Rest extends unknown[], Result>(method: (name: string, ...rest: Rest) => Promise<Result>) =>
-    async (name: string, ...rest: Rest): Promise<Result> => {
-      checkCluster(token, name);
-      return method(name, ...rest);
+  const incident = (id: string): Promise<Incident> => hub.incident(id).then(shown);
+  /** For an act, whose first argument is an incident's id. */
+  const onOwnFault =
+    <Rest extends unknown[]>(act: (id: string, ...rest: Rest) => Promise<Incident>) =>
+    async (id: string, ...rest: Rest): Promise<Incident> => {
+      if ((await incident(id)).withheld) throw forbidden(token, "cannot act on another team's fault.");
+      return shown(await act(id, ...rest));
     };
   /** A series without a cluster counts them all, and is left out too. */
   const ownSeries = (metrics: string): string =>
@@ -61,22 +38,33 @@ export function narrowedHub(hub: Remote<Hub>, token: Token, within: string[]): R
       const cluster = /[{,]cluster="([^"]+)"/.exec(line)?.[1];
       return cluster && sees(cluster) ? line : "";
     });
-  const silences = async () => (await hub.silences()).filter(concerns);
+  const silences = async () => (await hub.silences()).filter((silence) => concerns(token, silence));
 
   return {
     incident,
-    timeline: onIncident(hub.timeline),
-    acknowledge: onIncident(hub.acknowledge),
-    resolve: onIncident(hub.resolve),
-    reopen: onIncident(hub.reopen),
-    openIncidents: async () => (await hub.openIncidents()).filter(({ cluster }) => sees(cluster)),
-    list: (filter, paging) => hub.list({ ...filter, within }, paging),
-    digest: (week, choice) => hub.digest(week, { ...choice, within }),
-    clusters: (paging, url) => hub.clusters(paging, url, { within }),
-    cluster: onCluster(hub.cluster),
+    timeline: async (id, paging) => {
+      const view = await incident(id);
+      const page = await hub.timeline(id, paging);
+      return { ...page, items: entriesWithin(namespaces, view, page.items) };
+    },
+    acknowledge: onOwnFault(hub.acknowledge),
+    resolve: onOwnFault(hub.resolve),
+    reopen: onOwnFault(hub.reopen),
+    openIncidents: () => hub.openIncidents(scope),
+    list: (filter, paging) => hub.list({ ...filter, ...scope }, paging),
+    digest: (week, choice) => hub.digest(week, { ...choice, ...scope }),
+    commitDays: async (paging) => (namespaces ? { items: [] } : hub.commitDays(paging, scope)),
+    clusters: (paging, url) => hub.clusters(paging, url, scope),
+    cluster: async (name, url) => {
+      checkCluster(token, name);
+      return hub.cluster(name, url, scope);
+    },
     clusterNames: async () => (await hub.clusterNames()).filter(sees),
-    unheardClusters: (url) => hub.unheardClusters(url, { within }),
-    forget: onCluster(hub.forget),
+    unheardClusters: (url) => hub.unheardClusters(url, scope),
+    forget: async (name, by) => {
+      checkCluster(token, name);
+      return namespaces ? refuse() : hub.forget(name, by);
+    },
     silences,
     addSilence: async (request) => {
       checkReach(request);
@@ -92,12 +80,12 @@ export function narrowedHub(hub: Remote<Hub>, token: Token, within: string[]): R
       checkReach(silence);
       return hub.endSilence(id, by);
     },
-    ignoreRules: async () => (await hub.ignoreRules()).filter(({ rule }) => concerns(rule)),
-    checks: (unreported) => hub.checks(unreported, { within }),
-    troubles: (unreported) => hub.troubles(unreported, { within }),
+    ignoreRules: async () => (await hub.ignoreRules()).filter(({ rule }) => concerns(token, rule)),
+    checks: (unreported) => hub.checks(unreported, scope),
+    troubles: (unreported) => hub.troubles(unreported, scope),
     tryWriting: hub.tryWriting,
     isDamaged: hub.isDamaged,
-    metrics: (unreported) => hub.metrics(unreported).then(ownSeries),
+    metrics: (unreported) => hub.metrics(unreported, scope).then(ownSeries),
     // An import can replace an incident of any cluster, and a button acts on all that share its message.
     import: refuse,
     press: refuse,

@@ -1,8 +1,12 @@
 import { z } from "@hono/zod-openapi";
+import { SNAPSHOT_KINDS } from "../flux/snapshot.ts";
+import { commitDaySchema } from "../hub/commit-days.ts";
 import type { Moment } from "../hub/hub.ts";
 import { causeSchema } from "../incident/cause.ts";
-import { incidentSchema, statusSchema } from "../incident/incident.ts";
+import { commitSchema } from "../incident/commit.ts";
+import { clusterNameSchema, incidentSchema, statusSchema } from "../incident/incident.ts";
 import { matchSchema } from "../incident/match.ts";
+import { silenceSchema } from "../incident/silence.ts";
 import { DAY_MS, durationSchema, timeSchema } from "../incident/time.ts";
 import { entrySchema } from "../incident/timeline.ts";
 
@@ -55,7 +59,9 @@ export const filterSchema = z.object({
     .trim()
     .max(200)
     .optional()
-    .describe("Words to find, in any case, in the title, the cluster, the cause, the state, the blockers and what was held"),
+    .describe(
+      "Words to find, in any case, in the title, the cluster, the cause, the state, the why, the error, the commit, the blockers and what was held",
+    ),
   cluster: clusterChoiceSchema.optional(),
   status: asTyped(statusSchema).optional().describe("Without it, all but the merged"),
   cause: asTyped(causeSchema).optional(),
@@ -68,12 +74,29 @@ const personSchema = z.string().trim().min(1).max(100);
 export const actorSchema = personSchema.optional().describe("Who does it, for the timeline. By default the token is named.");
 export const reasonSchema = z.string().trim().min(1).max(500);
 
+/** What kubectl takes for a kind, and no object has as its kind. */
+const KIND_BY_ALIAS = new Map([
+  ...SNAPSHOT_KINDS.map(({ resource, kind }) => [resource, kind] as const),
+  ...Object.entries({ ks: "Kustomization", hr: "HelmRelease", deploy: "Deployment", sts: "StatefulSet", ds: "DaemonSet" }),
+]);
+
+const kindPattern = typedPattern
+  .regex(/^[a-z0-9*]*$/i, "must be one kind, such as Deployment, or a pattern, such as *Repository")
+  .refine((kind) => !KIND_BY_ALIAS.has(kind.toLowerCase()), {
+    error: ({ input }) => `must be the kind's full name: ${KIND_BY_ALIAS.get(String(input).toLowerCase())}`,
+  });
+
+/** A field that no object could ever match is refused, since such a silence would only seem to work. */
 export const silenceRequestSchema = matchSchema
   .extend({
-    cluster: typedPattern.toLowerCase().optional(),
-    kind: typedPattern.optional(),
-    namespace: typedPattern.optional(),
-    name: typedPattern.optional(),
+    cluster: clusterChoiceSchema.optional(),
+    kind: kindPattern.optional(),
+    namespace: typedPattern
+      .regex(/^[a-z0-9*-]{1,63}$/i, "must be one namespace, such as shop, or a pattern, such as shop-*")
+      .optional(),
+    name: typedPattern
+      .regex(/^[^\s,/?|^$\\]*$/, "must be one object's name, without its kind or namespace, or a pattern, such as web-*")
+      .optional(),
     author: personSchema,
     reason: reasonSchema,
     duration: durationSchema.refine((ms) => ms > 0 && ms <= 90 * DAY_MS, "must be more than 0s and at most 90d"),
@@ -84,8 +107,22 @@ export const silenceRequestSchema = matchSchema
   )
   .transform(({ duration, ...request }) => ({ ...request, durationMs: duration }));
 
-/** One line of an export. */
-export const changeSchema = z.object({ incident: incidentSchema, entries: z.array(entrySchema).max(MAX_IMPORTED_ENTRIES) });
+/** An incident's line of an export. */
+export const changeSchema = z.object({
+  incident: incidentSchema.refine(({ withheld }) => !withheld, "is not whole: a token that is kept to namespaces exported it"),
+  entries: z.array(entrySchema).max(MAX_IMPORTED_ENTRIES),
+});
+
+export const importSchema = z
+  .strictObject({
+    changes: z.array(changeSchema).max(100).optional(),
+    silences: z.array(silenceSchema).max(1000).optional(),
+    commits: z.object({ cluster: clusterNameSchema, items: z.array(commitSchema).max(100) }).optional(),
+    commitDays: z.array(commitDaySchema).max(100).optional(),
+  })
+  .refine((parts) => Object.keys(parts).length > 0, "It holds no incident, silence or commit");
+
+export type Import = z.infer<typeof importSchema>;
 
 /** A form or a URL gives a field that was left empty as an empty text. */
 export function withoutEmpty(fields: unknown): unknown {
@@ -94,4 +131,5 @@ export function withoutEmpty(fields: unknown): unknown {
 
 export type { RuleUse } from "../hub/changes.ts";
 export type { ClusterReport } from "../hub/cluster-checks.ts";
+export type { CommitDay } from "../hub/commit-days.ts";
 export type { Check } from "../incident/check.ts";

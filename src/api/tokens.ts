@@ -22,6 +22,12 @@ const grantSchema = z.strictObject({
     .max(500)
     .optional()
     .describe("The clusters that it sees; * stands for any text. All of them by default."),
+  namespaces: z
+    .array(z.string().regex(/^[a-z0-9*-]{1,63}$/, "must be a namespace, in which * stands for any text"))
+    .min(1, "must name a namespace. Leave it out for all of them.")
+    .max(500)
+    .optional()
+    .describe("The namespaces that it sees, in its clusters. Of another team's fault it sees only the root and its owner."),
 });
 
 export const tokenSettingsSchema = z.strictObject({

@@ -1,6 +1,6 @@
 import { findHazards } from "../advice/check.ts";
 import { policyFor } from "../config.ts";
-import type { CommitPage } from "../correlate/commits/reader.ts";
+import type { CommitPage, CommitReader } from "../correlate/commits/reader.ts";
 import { Engine, type Outlook } from "../correlate/engine.ts";
 import type { Coverage } from "../correlate/output/coverage.ts";
 import { clusterAddress, type Env } from "../durable/env.ts";
@@ -13,6 +13,7 @@ import type { Envelope as SnapshotEnvelope } from "../flux/snapshot-envelope.ts"
 import type { Commit } from "../incident/commit.ts";
 import { fingerprint } from "../incident/fingerprint.ts";
 import type { HazardReport } from "../incident/hazard.ts";
+import { isWithin, type Namespaces } from "../incident/team-view.ts";
 import { backoffMs, SECOND_MS } from "../incident/time.ts";
 import { Table } from "../rows/rows.ts";
 import { configOf } from "../worker-config.ts";
@@ -90,13 +91,25 @@ export class Cluster implements Service, Receiver {
     return this.#hub.forDigest.hazards;
   }
 
-  /** Nothing, if the cluster has never spoken. */
-  commits(paging: { limit: number; after?: string }): CommitPage | undefined {
-    return this.#identity && this.#engine().commits(this.#host.now()).list(paging);
+  /** With `namespaces`, it reads only the commits of sources that have something there. */
+  #commitReader(namespaces: Namespaces): CommitReader {
+    return this.#engine().commits(this.#host.now(), namespaces && ((ref) => isWithin(namespaces, ref)));
   }
 
-  commit(sha: string, only?: string[]): Commit | undefined {
-    return this.#engine().commits(this.#host.now()).find(sha, only);
+  /** Nothing, if the cluster has never spoken. */
+  commits(paging: { limit: number; after?: string }, namespaces?: string[]): CommitPage | undefined {
+    return this.#identity && this.#commitReader(namespaces).list(paging);
+  }
+
+  commit(sha: string, only?: string[], changed?: boolean, namespaces?: string[]): Commit | undefined {
+    return this.#commitReader(namespaces).find(sha, only, changed);
+  }
+
+  importCommits(name: string, commits: Commit[]): void {
+    const { atomically, now } = this.#host;
+    atomically(() => this.#engine(name).importCommits(commits, now()));
+    if (!this.#identity) this.#hub.identify({ name, announced: false });
+    this.#expect(this.#engine().outlook(now()));
   }
 
   /** Checks a large body for any cluster, in an object that holds none. */

@@ -3,8 +3,7 @@
 import type { Incident, Summary } from "../incident/incident.ts";
 import { INCIDENTS, type Item, incidentsIn, number, parsed } from "./dynamo-items.ts";
 import { backOff, type DynamoRequests, type Query } from "./dynamo-requests.ts";
-import { activeFloor, type Filter, fitsFilter, type Page, type Paging, pageOf } from "./history.ts";
-import { fitsSearch } from "./search.ts";
+import { activeFloor, type Filter, fitsFilter, foundIn, type Page, type Paging, pageOf } from "./history.ts";
 import { READ_BATCH } from "./slices.ts";
 import { ACTIVITY_INDEX } from "./table.ts";
 
@@ -84,7 +83,7 @@ export async function listIncidents(
   for await (const { items, lastId } of reads) {
     // The index can lag behind the table, so the whole filter is applied to what was read.
     const incidents = items.flatMap((item) => incidentsIn(item, now));
-    found.push(...incidents.filter((incident) => fitsFilter(incident, filter) && fitsSearch(incident, filter)));
+    found.push(...incidents.filter((incident) => fitsFilter(incident, filter)).flatMap((incident) => foundIn(incident, filter)));
     if (found.length > limit) break;
     if (++count >= MAX_TABLE_READS) return { items: found, after: lastId };
   }

@@ -7,12 +7,12 @@ import {
   expiryOf,
   type Filter,
   fitsFilter,
+  foundIn,
   type History,
   type Page,
   type Paging,
   pageOf,
 } from "./history.ts";
-import { fitsSearch } from "./search.ts";
 
 // Documents have a table of their own, so that a filter or the digest reads only short rows.
 const SCHEMA = `
@@ -97,7 +97,7 @@ export class EmbeddedHistory implements History {
     let searched = 0;
     for (const summary of candidates) {
       if (!fitsFilter(summary, filter)) continue;
-      if (found.push(...this.#document(summary.id, now).filter((incident) => fitsSearch(incident, filter))) > limit) break;
+      if (found.push(...this.#document(summary.id, now).flatMap((incident) => foundIn(incident, filter))) > limit) break;
       if (++searched >= MAX_SEARCHED) return { items: found, after: summary.id };
     }
     return pageOf(found, limit, ({ id }) => id);

@@ -3,9 +3,10 @@ import type { Cause } from "../incident/cause.ts";
 import type { Incident, Summary } from "../incident/incident.ts";
 import { fits, fitsCluster } from "../incident/match.ts";
 import { refKey, refPath } from "../incident/ref.ts";
+import { incidentWithin } from "../incident/team-view.ts";
 import { durationSchema } from "../incident/time.ts";
 import type { Change, Entry } from "../incident/timeline.ts";
-import type { Search } from "./search.ts";
+import { fitsSearch, type Search } from "./search.ts";
 
 export const historySettingsSchema = z.strictObject({
   retention: durationSchema
@@ -94,6 +95,12 @@ export function fitsFilter(summary: Summary, filter: Filter): boolean {
     activeUntil(summary) >= (filter.since ?? Number.NEGATIVE_INFINITY) &&
     (filter.until === undefined || Date.parse(episodes[0]?.startedAt ?? "") < filter.until)
   );
+}
+
+/** The incident as the caller sees it, if that fits the search: what is hidden from them is not searched either. */
+export function foundIn(incident: Incident, filter: Filter): Incident[] {
+  const view = incidentWithin(filter.namespaces, incident);
+  return view && fitsSearch(view, filter) ? [view] : [];
 }
 
 /** Cuts a page from items that were read one beyond its limit. */

@@ -23,14 +23,21 @@ function statesOf({ status, recovery, muted, evidence, acknowledged, silenced }:
   ].filter((state) => typeof state === "string");
 }
 
-/** Looks in what a list shows of an incident, in its blockers, and in what it held up. */
+/** Its reason, its error, and the commit that brought it. */
+function wordsOf({ why, evidence: { error, particulars, commit } }: Incident): string[] {
+  return [why, error, particulars?.whole, commit?.revision, commit?.range?.from, commit?.subject].filter(
+    (text) => typeof text === "string",
+  );
+}
+
+/** Looks in what a list shows of an incident, in its words, in its blockers, and in what it held up. */
 export function fitsSearch(incident: Incident, { q = "", titleOf }: Search): boolean {
   const patterns = (q.toLowerCase().match(/\S+/g) ?? []).map((word) => `*${word}*`);
   if (patterns.length === 0) return true;
   const { id, cluster, cause, root, blockers, chain, affected } = incident;
   const objects = [root, ...blockers, ...chain, ...affected].map(refKey);
-  const texts = [id, cluster, cause, titleOf?.(incident) ?? "", ...statesOf(incident), ...objects].map((text) =>
-    text.toLowerCase(),
+  const texts = [id, cluster, cause, titleOf?.(incident) ?? "", ...statesOf(incident), ...wordsOf(incident), ...objects].map(
+    (text) => text.toLowerCase(),
   );
   return patterns.every((pattern) => texts.some((text) => fits(pattern, text)));
 }

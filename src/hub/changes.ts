@@ -1,12 +1,9 @@
 import { type IgnoreRule, ruleFor } from "../correlate/incidents/ignore.ts";
 import { log } from "../durable/log.ts";
-import type { CommitSummary, DayOfCommits } from "../incident/commit.ts";
 import { fingerprint } from "../incident/fingerprint.ts";
 import { refKey } from "../incident/ref.ts";
-import { DAY_MS, SECOND_MS } from "../incident/time.ts";
 import type { Change } from "../incident/timeline.ts";
 import { Table } from "../rows/rows.ts";
-import { DigestRecords } from "./digest-records.ts";
 import type { HubParts } from "./parts.ts";
 
 export interface RuleUse {
@@ -44,17 +41,6 @@ export function acceptChange(parts: HubParts, change: Change): void {
     muted,
     recovery,
   });
-}
-
-/** Counts the commits that these days' summaries show as live for the first time. */
-export function countLiveCommits({ rows, metrics }: HubParts, cluster: string, days: DayOfCommits[]): void {
-  const keyOf = ({ sha, at }: CommitSummary): string => `${sha} ${at}`;
-  for (const [day, commits] of days) {
-    const before = new DigestRecords(rows).commits({ from: Date.parse(day), to: Date.parse(day) + DAY_MS }, { cluster });
-    const counted = new Set(before.filter(({ tookMs }) => tookMs !== undefined).map(keyOf));
-    for (const commit of commits)
-      if (commit.tookMs !== undefined && !counted.has(keyOf(commit))) metrics.commitWentLive(cluster, commit.tookMs / SECOND_MS);
-  }
 }
 
 export function ruleUsesOf(parts: HubParts): RuleUse[] {

@@ -2,6 +2,7 @@ import * as z from "zod";
 import type { ClusterStatus } from "../cluster/cluster.ts";
 import { type Coverage, coverageSchema } from "../correlate/output/coverage.ts";
 import { type Check, checkSchema, error, ok, warning } from "../incident/check.ts";
+import { isWithin, type Namespaces } from "../incident/team-view.ts";
 import { MINUTE_MS, timeSchema } from "../incident/time.ts";
 import { listed } from "../incident/words.ts";
 import { agentChecks } from "./agent-checks.ts";
@@ -11,6 +12,7 @@ import type { WrongSignature } from "./wrong-signatures.ts";
 export const clusterReportSchema = coverageSchema
   .extend({
     name: z.string(),
+    isKnown: z.boolean().describe("False for a name under which everything was refused"),
     agentVersion: z.string().nullable().describe("As its latest snapshot gives it"),
     snapshotsRefused: z.string().nullable().describe("Why its last snapshot was refused, if it was"),
     lastRefusedAt: timeSchema.nullable().describe("When a request last had a wrong signature"),
@@ -34,6 +36,22 @@ export const UNHEARD: ClusterStatus = {
   },
   outdatedKeys: [],
 };
+
+/** Leaves out what names another team's namespace. */
+export function statusWithin(namespaces: Namespaces, status: ClusterStatus): ClusterStatus {
+  if (!namespaces) return status;
+  const { coverage, outdatedKeys, agent } = status;
+  const isOwn = (namespace: string): boolean => isWithin(namespaces, { namespace });
+  return {
+    coverage: { ...coverage, uncovered: coverage.uncovered.filter(({ namespace }) => isOwn(namespace)) },
+    outdatedKeys: outdatedKeys.filter(({ sender }) => isOwn(sender)),
+    agent: agent && {
+      agentVersion: agent.agentVersion,
+      uncovered: agent.uncovered?.filter(isOwn),
+      unread: agent.unread?.filter(({ namespace }) => !namespace || isOwn(namespace)),
+    },
+  };
+}
 
 export function hasError(checks: Check[]): boolean {
   return checks.some(({ level }) => level === "error");

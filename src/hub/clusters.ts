@@ -5,7 +5,7 @@ import type { Check } from "../incident/check.ts";
 import { Problem } from "../incident/problem.ts";
 import { iso } from "../incident/time.ts";
 import { Table } from "../rows/rows.ts";
-import { type ClusterReport, clusterChecks, hasError, UNHEARD } from "./cluster-checks.ts";
+import { type ClusterReport, clusterChecks, hasError, statusWithin, UNHEARD } from "./cluster-checks.ts";
 import { ClusterFaults, damagedCluster } from "./faults.ts";
 import type { HubParts } from "./parts.ts";
 import { type Refusal, Refusals } from "./refusals.ts";
@@ -83,12 +83,13 @@ export class Roster {
 
   /** Asks a cluster what it has been sent. The cures name `url` as Holdup's address. */
   async reportOf(name: string, url: string, { namespaces }: ClusterChoice = {}): Promise<ClusterReport> {
-    const { config, now } = this.#parts;
+    const { config, records, now } = this.#parts;
     if (!this.has(name)) throw new Problem(`There is no cluster ${name}`, 404);
-    const status = await this.#statusOf(name);
+    const whole = await this.#statusOf(name);
+    const status = whole && statusWithin(namespaces, whole);
     const { coverage, agent } = status ?? UNHEARD;
     const { heardIn, ...shown } = coverage;
-    const wrong = this.#wrongSignatures.of(name, coverage);
+    const wrong = this.#wrongSignatures.of(name, coverage, namespaces);
     const refused = this.refusals
       .of(name)
       .filter(({ input, lastAt }) => input === "snapshots" && !(Date.parse(coverage.lastSnapshotAt ?? "") > lastAt));
@@ -100,6 +101,8 @@ export class Roster {
     return {
       name,
       ...shown,
+      ...(namespaces && { openIncidents: records.open({ cluster: name, namespaces }).length }),
+      isKnown: this.#known.get(name) !== undefined,
       agentVersion: agent?.agentVersion ?? null,
       lastRefusedAt: refusedAt ? iso(refusedAt) : null,
       snapshotsRefused: snapshotsRefused && `Holdup refuses the snapshots of ${name}: ${snapshotsRefused}`,

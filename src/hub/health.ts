@@ -68,8 +68,10 @@ export class Health {
   }
 
   /** In Prometheus's text format. */
-  async metrics(unreported: Refusal[]): Promise<string> {
+  async metrics(unreported: Refusal[], choice: ClusterChoice): Promise<string> {
     const { config, metrics, records } = this.#parts;
+    // Nothing else is counted by namespace.
+    if (choice.namespaces) return incidentGauges(records.open(choice));
     const isWell = await this.isWell(unreported);
     const clusters = this.#roster.names();
     const faulty = new Set(this.#roster.faults.current().map(([cluster]) => cluster));

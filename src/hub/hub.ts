@@ -13,21 +13,21 @@ import type { Silence } from "../incident/silence.ts";
 import type { Change, Entry } from "../incident/timeline.ts";
 import { titleOf } from "../wording/headline.ts";
 import * as actions from "./actions.ts";
-import { acceptChange, countLiveCommits, type RuleUse, ruleUsesOf } from "./changes.ts";
+import { acceptChange, type RuleUse, ruleUsesOf } from "./changes.ts";
 import type { ClusterReport } from "./cluster-checks.ts";
 import { Roster } from "./clusters.ts";
+import { acceptNews, type CommitDay, commitDaysOf, importCommitDays } from "./commit-days.ts";
 import { sendTests } from "./destination-checks.ts";
-import { digestOf } from "./digest-job.ts";
-import { DigestRecords } from "./digest-records.ts";
 import { forgetCluster } from "./forget.ts";
 import { Health } from "./health.ts";
 import { importChanges, importJob } from "./imports.ts";
 import { createJobs } from "./jobs.ts";
+import { digestWithin } from "./narrowed-digest.ts";
 import { createParts, fromHistory, type HubParts } from "./parts.ts";
 import type { Refusal } from "./refusals.ts";
 import { Runner } from "./runner.ts";
 import { type Session, SignOuts } from "./sign-outs.ts";
-import { addSilence, endSilence, type SilenceRequest, silenceAll, silenceOnce } from "./silences.ts";
+import { addSilence, endSilence, importSilences, type SilenceRequest, silenceAll, silenceOnce } from "./silences.ts";
 import { watchdogJob } from "./watchdog-job.ts";
 
 /** An act waits no longer than this for history to take it. */
@@ -37,6 +37,13 @@ const SAVE_WAIT_MS = 2000;
 export type Moment = number | { agoMs: number };
 
 type ListRequest = Omit<Filter, "since" | "until"> & { since?: Moment; until?: Moment };
+
+/** The Hub's part of an export. */
+interface Backup {
+  changes?: Change[];
+  silences?: Silence[];
+  commitDays?: CommitDay[];
+}
 
 /** Owns what clusters share: the destinations, history, silences and the digest. It sees incidents, never events. */
 export class Hub implements Service, Publisher {
@@ -87,8 +94,7 @@ export class Hub implements Service, Publisher {
       return this.#change(() => {
         const ownId = parts.records.meet(storeId, parts.now());
         this.#roster.add(cluster);
-        if (news) countLiveCommits(parts, cluster, news.days);
-        if (news) new DigestRecords(parts.rows).accept(cluster, news);
+        if (news) acceptNews(parts, cluster, news);
         for (const change of changes) acceptChange(parts, change);
         return ownId;
       });
@@ -103,8 +109,8 @@ export class Hub implements Service, Publisher {
   }
 
   /** From the Hub's own rows, so that it answers while DynamoDB is away. */
-  openIncidents(): Incident[] {
-    return this.#parts.records.open().map((incident) => ({ ...incident, affected: incident.affected.slice(0, 30) }));
+  openIncidents(choice: ClusterChoice = {}): Incident[] {
+    return this.#parts.records.open(choice).map((incident) => ({ ...incident, affected: incident.affected.slice(0, 30) }));
   }
 
   list({ since, until, ...filter }: ListRequest, paging: Paging): Promise<Page<Incident>> {
@@ -120,11 +126,19 @@ export class Hub implements Service, Publisher {
 
   digest(week: string | undefined, choice: ClusterChoice = {}): Promise<Digest> {
     const { config, now } = this.#parts;
-    return fromHistory(digestOf(this.#parts, week ?? weekAt(now(), config.policy.timeZone, -1), choice));
+    return fromHistory(digestWithin(this.#parts, week ?? weekAt(now(), config.policy.timeZone, -1), choice));
+  }
+
+  commitDays(paging: Paging, choice: ClusterChoice = {}): Page<CommitDay> {
+    return commitDaysOf(this.#parts, paging, choice);
   }
 
   /** Gives the ids of the incidents that are past their retention. */
-  async import(changes: Change[]): Promise<string[]> {
+  async import({ changes = [], silences = [], commitDays = [] }: Backup): Promise<string[]> {
+    this.#parts.atomically(() => {
+      importSilences(this.#parts, silences);
+      importCommitDays(this.#parts, commitDays);
+    });
     const expired = await importChanges(this.#parts, changes);
     this.#runner.arm();
     return expired;
@@ -225,8 +239,8 @@ export class Hub implements Service, Publisher {
     return sendTests(this.#parts);
   }
 
-  metrics(unreported: Refusal[] = []): Promise<string> {
-    return this.#health.metrics(unreported);
+  metrics(unreported: Refusal[] = [], choice: ClusterChoice = {}): Promise<string> {
+    return this.#health.metrics(unreported, choice);
   }
 
   signOut(session: Session): void {

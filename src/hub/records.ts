@@ -1,4 +1,6 @@
+import { type ClusterChoice, isChosen } from "../history/history.ts";
 import type { Incident } from "../incident/incident.ts";
+import { incidentWithin } from "../incident/team-view.ts";
 import { EARLIEST_TIME, iso, SECOND_MS } from "../incident/time.ts";
 import { type Change, type Entry, entryKey } from "../incident/timeline.ts";
 import { upgraded } from "../incident/upgrade.ts";
@@ -67,8 +69,10 @@ export class Records {
     return record && merged(record);
   }
 
-  open(): Incident[] {
-    return this.#open.keys().flatMap((id) => this.get(id) ?? []);
+  /** As a caller with this choice sees them. */
+  open(choice: ClusterChoice = {}): Incident[] {
+    const all = this.#open.keys().flatMap((id) => this.get(id) ?? []);
+    return all.flatMap((incident) => (isChosen(choice, incident.cluster) && incidentWithin(choice.namespaces, incident)) || []);
   }
 
   /**

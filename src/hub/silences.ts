@@ -4,6 +4,7 @@ import { type Match, matchLabel } from "../incident/match.ts";
 import { Problem } from "../incident/problem.ts";
 import { covers, type Silence } from "../incident/silence.ts";
 import { HOUR_MS, iso, MINUTE_MS } from "../incident/time.ts";
+import { Table } from "../rows/rows.ts";
 import type { HubParts } from "./parts.ts";
 import { entryAt } from "./records.ts";
 
@@ -34,20 +35,36 @@ function noteSilences(
   notifier.reconsider(now());
 }
 
-function addSilences(parts: HubParts, requests: SilenceRequest[]): Silence[] {
-  const { notifier } = parts;
-  const now = parts.now();
-  if (notifier.silences(now).length + requests.length > MAX_SILENCES)
+/** When each silence that was ended early would have ended. An older export must not bring it back. */
+function endedEarly({ rows }: HubParts): Table<string> {
+  return new Table(rows, "ended-silences");
+}
+
+function storeSilences(parts: HubParts, silences: Silence[]): Silence[] {
+  const { notifier, now } = parts;
+  if (notifier.silences(now()).length + silences.length > MAX_SILENCES)
     throw new Problem(`There can be at most ${MAX_SILENCES} silences. End one first.`, 409);
+  for (const silence of silences) notifier.storedSilences.put(silence.id, silence);
+  noteSilences(parts, silences, (each) => `${each.author} silenced ${matchLabel(each)} until ${each.endsAt}: ${each.reason}`);
+  return silences;
+}
+
+function addSilences(parts: HubParts, requests: SilenceRequest[]): Silence[] {
+  const now = parts.now();
   const silences = requests.map(({ durationMs, ...request }) => ({
     id: crypto.randomUUID().slice(0, 8),
     ...request,
     startsAt: iso(now),
     endsAt: iso(now + durationMs),
   }));
-  for (const silence of silences) notifier.storedSilences.put(silence.id, silence);
-  noteSilences(parts, silences, (each) => `${each.author} silenced ${matchLabel(each)} until ${each.endsAt}: ${each.reason}`);
-  return silences;
+  return storeSilences(parts, silences);
+}
+
+/** Takes those that are still on, and that this Hub has never had. */
+export function importSilences(parts: HubParts, silences: Silence[]): void {
+  const isNew = ({ id }: Silence): boolean => !parts.notifier.storedSilences.get(id) && !endedEarly(parts).get(id);
+  const added = silences.filter((silence) => isNew(silence) && Date.parse(silence.endsAt) > parts.now());
+  if (added.length > 0) storeSilences(parts, added);
 }
 
 export function addSilence(parts: HubParts, request: SilenceRequest): Silence {
@@ -73,6 +90,9 @@ export function endSilence(parts: HubParts, id: string, by: string): Silence {
   const silence = parts.notifier.silences(parts.now()).find((each) => each.id === id);
   if (!silence) throw new Problem(`There is no silence ${id} that is still on`, 404);
   parts.notifier.storedSilences.delete(id);
+  const ends = endedEarly(parts);
+  for (const [other, endsAt] of ends.entries()) if (Date.parse(endsAt) <= parts.now()) ends.delete(other);
+  ends.put(id, silence.endsAt);
   const ended = { ...silence, endsAt: iso(parts.now()) };
   noteSilences(parts, [ended], () => `${by} ended the silence of ${matchLabel(silence)} early.`, by);
   return ended;

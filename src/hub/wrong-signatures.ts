@@ -1,5 +1,6 @@
 import type { Delivery } from "../cluster/delivery.ts";
 import type { Coverage } from "../correlate/output/coverage.ts";
+import { isWithin } from "../incident/team-view.ts";
 import { DAY_MS, MINUTE_MS } from "../incident/time.ts";
 import { Table } from "../rows/rows.ts";
 import type { HubParts } from "./parts.ts";
@@ -75,9 +76,11 @@ export class WrongSignatures {
     this.#table.put(name, { ...before, [input]: at, namespaces: latest.slice(-MAX_REFUSED_NAMESPACES) });
   }
 
-  of(name: string, { lastEventAt, lastSnapshotAt, heardIn }: Coverage): WrongSignature[] {
+  of(name: string, { lastEventAt, lastSnapshotAt, heardIn }: Coverage, within?: string[]): WrongSignature[] {
     const { events, snapshots, namespaces = [] } = this.#get(name);
-    const unheard = namespaces.filter(([namespace, at]) => !isAfter(heardIn[namespace], at)).map(([namespace]) => namespace);
+    const unheard = namespaces
+      .filter(([namespace, at]) => !isAfter(heardIn[namespace], at))
+      .flatMap(([namespace]) => (isWithin(within, { namespace }) ? namespace : []));
     const all: WrongSignature[] = [
       { input: "events", at: events ?? 0, acceptedSince: isAfter(lastEventAt, events ?? 0), namespaces: unheard },
       { input: "snapshots", at: snapshots ?? 0, acceptedSince: isAfter(lastSnapshotAt, snapshots ?? 0), namespaces: [] },

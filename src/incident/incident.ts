@@ -3,7 +3,7 @@ import { causeSchema } from "./cause.ts";
 import { keptCommitsSchema } from "./commit.ts";
 import { evidenceSchema } from "./evidence.ts";
 import { Problem } from "./problem.ts";
-import { refSchema } from "./ref.ts";
+import { isKustomization, refSchema } from "./ref.ts";
 import { timeSchema } from "./time.ts";
 
 /** The version of every stored document, and of every call between objects. It rises whenever an earlier release would misread them. */
@@ -83,6 +83,10 @@ export const incidentSchema = z
     advice: z.array(adviceSchema),
     keptCommits: keptCommitsSchema.optional(),
     metadata: z.record(z.string(), z.string()).describe("The metadata of Flux's events"),
+    withheld: z
+      .literal(true)
+      .optional()
+      .describe("It is another team's fault, of which this token sees only the root and its own objects"),
     posted: z.boolean().optional().describe("Whether any destination was told"),
     acknowledged: z.object({ by: z.string(), at: timeSchema }).optional(),
     silenced: z
@@ -103,12 +107,24 @@ export type Recovery = z.infer<typeof recoverySchema>;
 export type Summary = Pick<
   Incident,
   "id" | "cluster" | "status" | "muted" | "cause" | "root" | "resolvedAt" | "episodes" | "posted" | "silenced"
-> & { openedAt?: string; advice: Pick<Advice, "id" | "summary">[] };
+> & {
+  openedAt?: string;
+  advice: Pick<Advice, "id" | "summary">[];
+  /** The namespaces of its blockers, with an empty one for a blocker that has none. */
+  faultyIn?: string[];
+  /** The namespaces of its affected objects, and how many of those in each are Kustomizations. */
+  heldIn?: Record<string, number>;
+};
 
 export function summarize(incident: Incident): Summary {
   const { id, cluster, status, muted, cause, root, openedAt, resolvedAt, episodes, posted, silenced } = incident;
   const advice = incident.advice.map(({ id, summary }) => ({ id, summary }));
-  return { id, cluster, status, muted, cause, root, openedAt, resolvedAt, episodes, posted, silenced, advice };
+  const faultyIn = [...new Set(incident.blockers.map(({ namespace = "" }) => namespace))];
+  const byNamespace = Map.groupBy(incident.affected, ({ namespace = "" }) => namespace);
+  const heldIn = Object.fromEntries(
+    [...byNamespace].map(([namespace, held]) => [namespace, held.filter(isKustomization).length]),
+  );
+  return { id, cluster, status, muted, cause, root, openedAt, resolvedAt, episodes, posted, silenced, advice, faultyIn, heldIn };
 }
 
 /** When the latest episode began. */

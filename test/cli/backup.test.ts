@@ -24,6 +24,46 @@ describe.each(["embedded", "DynamoDB"])("%s", (store) => {
     expect(byId(parsed((await run("export")).stdout))).toMatchObject(byId(lines));
   });
 
+  test("an export holds silences, commits and the digest's figures, and what is open is in /metrics after its import", async () => {
+    const service = await start();
+    await service.play([
+      ["0:00", f.heartbeat("web", "a")],
+      ["1:00", f.commit("b", "Good"), f.heartbeat("web", "b")],
+      ["3:00", f.commit("c", "Bad"), f.buildFails("web", "c")],
+      ["5:00"],
+    ]);
+    const silence = await (
+      await service.call("POST", "/v1/silences", { name: "web", duration: "1h", author: "ada", reason: "work" })
+    ).json();
+    const viewOf = async (each) => ({
+      silences: await each.get("/v1/silences"),
+      incidents: (await each.incidents()).map(({ id, status, silenced }) => ({ id, status, silenced })),
+      commits: (await each.get("/v1/clusters/prod/commits")).commits.map(({ subject, status, liveAt }) => [
+        subject,
+        status,
+        liveAt,
+      ]),
+      delivery: (await each.get("/v1/digest?week=2026-W02")).delivery,
+      open: (await (await each.call("GET", "/metrics")).text()).match(/^holdup_(open|silenced)_incidents.*/gm),
+    });
+    const [before, { stdout: input, stderr }] = [await viewOf(service), await against(service)("export")];
+    expect(stderr).toBe("Exported 1 incident, 1 silence, 2 commits and 1 daily figure.\n");
+    expect(before).toMatchObject({ delivery: { current: { commits: 2 } }, open: { length: 2 } });
+
+    const restored = await start({ start: service.now });
+    for (const _ of ["once", "again"])
+      expect((await against(restored)("import -", { input })).stderr).toBe(stderr.replace("Ex", "Im"));
+    await restored.advance("0:10");
+    expect(await viewOf(restored)).toEqual(before);
+    await restored.play([["1:00", f.commit("d", "Later"), f.heartbeat("shop", "d")], ["4:00"]]);
+    expect((await viewOf(restored)).delivery.current.commits).toBe(3);
+
+    await service.call("DELETE", `/v1/silences/${silence.id}`);
+    await service.play([["6:00", f.heartbeat("web", "d")], ["7:00"]]);
+    await against(service)("import -", { input });
+    expect(await viewOf(service)).toMatchObject({ silences: { silences: [] }, incidents: [{ status: "resolved" }], open: null });
+  });
+
   test("import says what is past its retention, which a longer one brings back", async () => {
     const service = await start({ policy: { retention: "3d" }, start: f.START + 5 * DAY });
     const input = jsonLines(exportOf());

@@ -34,6 +34,36 @@ test("every route in /openapi.json is behind the token, unless it says what else
   }
 });
 
+test("every route in /openapi.json has an operationId of its own", async () => {
+  const { paths } = await (await fetch(`${(await startService()).url}/openapi.json`)).json();
+  const ids = Object.entries(paths).flatMap(([path, methods]) =>
+    Object.values(methods).map(({ operationId = path }) => operationId),
+  );
+  expect(ids.filter((id, index) => !/^[a-z]\w+$/.test(id) || ids.indexOf(id) !== index)).toEqual([]);
+});
+
+test("a silence that could never match is refused, and whoever ends one is named", async () => {
+  const service = await startService();
+  const add = (match) => service.call("POST", "/v1/silences", { duration: "1h", author: "ada", reason: "work", ...match });
+  for (const [match, detail] of [
+    [{ name: "apps/web" }, /^name.*without its kind or namespace/],
+    [{ name: "web, api" }, /^name/],
+    [{ name: "web|api" }, /^name/],
+    [{ cluster: "prod_eu" }, /^cluster/],
+    [{ namespace: "shop.*" }, /^namespace/],
+    [{ kind: "apps/v1" }, /^kind/],
+    [{ kind: "deployments" }, /^kind.*Deployment/],
+    [{ kind: "HR" }, /^kind.*HelmRelease/],
+  ])
+    await expectProblem(add(match), 400, detail);
+  await service.play([["1:00", WEB], ["2:00"]]);
+  const { id } = await (await add({ cluster: "Dev, prod", kind: "deployment", namespace: "Apps", name: " web " })).json();
+  const [incident] = await service.incidents();
+  expect(incident.silenced.by).toBe("ada");
+  expect((await service.call("DELETE", `/v1/silences/${id}?by=grace`)).status).toBe(200);
+  expect(JSON.stringify(await service.get(`/v1/incidents/${incident.id}/timeline`))).toContain("grace ended the silence");
+});
+
 test("bad input gets 400 with the field's name, and an unknown id 404", async () => {
   const service = await startService();
   for (const [path, status, detail] of [

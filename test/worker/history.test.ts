@@ -99,6 +99,20 @@ describe.each(["embedded", "DynamoDB", "a grudging DynamoDB"])("%s", (store) => 
     }
   });
 
+  test("a search finds an incident by its commit, its why and its error", async () => {
+    const service = await start();
+    const error = "kustomize build failed: accumulating resources: open overlays/blue.yaml: no such file or directory";
+    await service.play([
+      ["0:00", f.heartbeat("web", "a"), f.heartbeat("wiki", "a")],
+      ["1:00", f.commit("d52f5f8", "Move the Blue overlay"), f.fails("web", "d52f5f8", "BuildFailed", error)],
+      ["2:00", f.webhookFails("wiki", "a")],
+      ["3:00"],
+    ]);
+    const [{ why }] = await service.incidents("root=web");
+    for (const q of ["d52f5f8", f.sha("d52f5f8"), "move the blue overlay", why, "accumulating resources"])
+      expect(names(await service.incidents(String(new URLSearchParams({ q })))), q).toEqual(["web"]);
+  });
+
   test.each(["", "status=open&"])("cursors neither skip nor repeat while incidents arrive and change (%s)", async (filter) => {
     const service = await start();
     await service.play([...failures(1, 7), ["9:00"]]);

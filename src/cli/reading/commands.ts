@@ -8,7 +8,10 @@ export function addReading(program: Command): void {
   program.commandsGroup("Read:");
   calling(program, "incidents", "list incidents, newest first", "json")
     .option("--cluster <names>", CLUSTERS_HELP)
-    .option("--search <words>", "find these words in the title, the cluster, the cause, the blockers or what was held")
+    .option(
+      "--search <words>",
+      "find these words in the title, the cluster, the cause, the why, the error, the commit, the blockers or what was held",
+    )
     .option("--status <status>", "open, resolved or merged")
     .option("--cause <cause>", "only this cause")
     .option("--root <pattern>", "a name, namespace/name or Kind/namespace/name; * stands for any text")
