@@ -13,6 +13,7 @@ digest.openapi(
     ...GUARDED,
     method: "get",
     path: "/v1/digest",
+    operationId: "getDigest",
     summary: "Get a week's digest, of all clusters or of some",
     request: {
       query: z.strictObject({

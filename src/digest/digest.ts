@@ -18,7 +18,6 @@ export interface DigestOptions extends TallyOptions {
   /** Where Holdup's records begin. */
   recordedSince?: number;
   commits?: CommitSummary[];
-  trips?: CommitSummary[];
   hazard?: Digest["hazard"];
 }
 
@@ -52,7 +51,7 @@ function coverageOf({ period, now, recordedSince = period.from }: DigestOptions,
 
 /** Answers "what should we fix this week?" from the incidents and the commits of a period and of the one before. */
 export function buildDigest(summaries: Summary[], options: DigestOptions): Digest {
-  const { week, period, previous, now, clusters = null, commits = options.trips ?? [], hazard = null } = options;
+  const { week, period, previous, now, clusters = null, commits = [], hazard = null } = options;
   // What is open now says nothing of a week that has not begun.
   const known = period.from > now ? [] : summaries;
   const current = tally(known, period, options);

@@ -15,9 +15,15 @@ export const digestSettingsSchema = z.strictObject({
       day: z.enum(DAYS).default("monday"),
       hour: z.int().min(0).max(23).default(9),
       channel: z.string().max(40).optional().describe("A channel's ID; SLACK_CHANNEL by default"),
-      to: z.array(z.string().max(40)).max(20).default(["slack"]).describe("The destinations that get it"),
+      to: z
+        .array(z.string().max(40))
+        .max(20)
+        .optional()
+        .describe("The destinations that get it; the default destination if omitted"),
       clusters: z
-        .array(z.string().regex(/^[a-z0-9*-]{1,63}$/, "must be a cluster's name, or a pattern such as prod-*"))
+        .array(
+          z.string().regex(/^[a-z0-9*-]{1,63}(, ?[a-z0-9*-]{1,63})*$/, "must be a cluster's name, or a pattern such as prod-*"),
+        )
         .min(1)
         .max(20)
         .optional()

@@ -2,6 +2,7 @@ import { type Policy, policyFor } from "../config.ts";
 import { buildDigest, type Digest } from "../digest/digest.ts";
 import { digestTimes, periodOf, weekAt } from "../digest/week.ts";
 import { type ClusterChoice, isChosen } from "../history/history.ts";
+import { MAX_READ_REQUESTS } from "../history/slices.ts";
 import { MINUTE_MS } from "../incident/time.ts";
 import { type Rows, Table } from "../rows/rows.ts";
 import { digestContent } from "../wording/digest.ts";
@@ -57,8 +58,6 @@ export function digestJob(parts: HubParts): Job {
   let dueAt = digestTimes(last.at, policy).next;
   const run = async (): Promise<void> => {
     const week = dueWeek(now(), policy);
-    // After an outage, history has to catch up first.
-    for (const id of records.unsaved()) await parts.history.put(records.changeOf(id), now());
     const cluster = policy.digest.clusters?.join(",");
     const digest = await digestOf(parts, week, { cluster });
     const content = digestContent(digest);
@@ -73,5 +72,7 @@ export function digestJob(parts: HubParts): Job {
     });
     dueAt = digestTimes(now(), policy).next;
   };
-  return { name: "digest", dueAt: () => (policy.digest.enabled ? dueAt : undefined), run };
+  // After an outage, history has to catch up first.
+  const isReady = (): boolean => policy.digest.enabled && records.unsaved(1).length === 0;
+  return { name: "digest", requests: MAX_READ_REQUESTS, dueAt: () => (isReady() ? dueAt : undefined), run };
 }

@@ -73,6 +73,6 @@ export async function followLink(c: Context<WebEnv>, id: string): Promise<boolea
       .then(Boolean, () => false))
   )
     return true;
-  c.set("token", { ...signer, access: "read" });
+  c.set("token", { ...signer, access: "read", link: true });
   return true;
 }

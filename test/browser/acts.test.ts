@@ -93,18 +93,6 @@ test("a form that is sent twice acts once, and ends on its page both times", asy
   expect(await page.getByRole("status").count()).toBe(0);
 });
 
-test("the buttons of version 0.1.0, which send no fields, still act", async () => {
-  const { service, path } = await failingService({ clusters: ["prod", "staging"] });
-  const page = await open(service);
-  const headers = { origin: service.url, "content-type": "application/x-www-form-urlencoded" };
-  for (const verb of ["acknowledge", "silence", "resolve"]) {
-    const response = await page.request.post(`${path}/${verb}`, { headers, maxRedirects: 0 });
-    expect([response.status(), response.headers().location], verb).toEqual([303, path]);
-  }
-  expect(await service.incidents("cluster=prod")).toMatchObject([{ status: "resolved", acknowledged: { by: "oncall" } }]);
-  expect(await silencesOf(service)).toMatchObject([{ cluster: "prod", name: "web" }]);
-});
-
 test("an act after the sign-in ran out says that it was not done, and comes back with what was typed", async () => {
   const { service, path } = await failingService();
   const page = await open(service);

@@ -13,9 +13,7 @@ export const resolvePage = new Hono<WebEnv>();
 resolvePage.on(["GET", "POST"], "/incidents/:id/resolve", async (c) => {
   const incident = await hubFor(c).incident(c.req.param("id"));
   const values = await valuesOf(c);
-  // The form of version 0.1.0 has no field for a reason. It still resolves, and can be undone as well.
-  const schema = "reason" in values ? resolveSchema : resolveSchema.partial();
-  const { data, errors = {} } = c.req.method === "POST" ? readForm(schema, values) : {};
+  const { data, errors = {} } = c.req.method === "POST" ? readForm(resolveSchema, values) : {};
   if (data) return act(c, incident.id, (by) => hubFor(c).resolve(incident.id, by, data.reason));
   const fields = (
     <>
