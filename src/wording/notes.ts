@@ -38,7 +38,9 @@ const stalled: Note = (incident) => {
 };
 
 /** One timeout cannot tell a slow rollout from one that is stuck. Nor is a root blocked that is ready or rolled back. */
-const blocked: Note = ({ cause, evidence: { gate, usualMs, timeouts, rootReady, rolledBack, notFound } }) => {
+const blocked: Note = ({ cause, evidence: { gate, usualMs, timeouts, rootReady, rolledBack, notFound, why } }) => {
+  // A reason from its pods says as much.
+  if (why) return undefined;
   const long = usualMs && (timeouts?.durationMs ?? 0) > 10 * usualMs && sameRef(timeouts?.of, gate);
   if (!gate || !long || !isWorkloadFault(cause) || rootReady || rolledBack || notFound) return undefined;
   return `${gate.name} is blocked, not slow: it usually reconciles in ${span(usualMs)}.`;
