@@ -2,8 +2,11 @@ import { refKey } from "../../src/incident/ref.ts";
 import { LOUD } from "../../src/notify/reasons.ts";
 import { MINUTE } from "../support/flux.ts";
 
+/** The faults that have their one victim for a root until they have a second, with the cause by which they are known then. */
+const CAUSES = { policy: "webhook-denied", values: "helm-failed", registry: "source-unavailable" };
+
 /** The objects on the way from a fault's victims to its root. Until Flux has said more, any of them is a fair root. */
-export function onTheWay({ victims, roots }) {
+function onTheWay({ victims, roots }) {
   return [...roots, ...victims.flatMap(({ key, content }) => [key, content?.key, content?.chartRef?.key])];
 }
 
@@ -77,7 +80,8 @@ export class View {
     const began = Date.parse(episodes.at(-1).startedAt);
     const current = this.faults.filter(({ feltAt }) => feltAt >= began - 2 * MINUTE);
     if (cause === "cluster-silent") return current.filter(({ freezes }) => freezes);
-    const exact = current.filter(({ roots }) => roots.some((each) => ends.includes(each)));
+    const isAtVictim = (fault) => CAUSES[fault.kind] === cause && onTheWay(fault).includes(key);
+    const exact = current.filter((fault) => fault.roots.some((each) => ends.includes(each)) || isAtVictim(fault));
     const holding = this.minute.held.get(key) ?? [];
     if (cause === "dependency-not-ready" && holding.length > 0) return holding;
     if (exact.length > 0) return exact;

@@ -14,6 +14,13 @@ const hasNoCause = ({ cause, confidence }) => cause === "dependency-not-ready" &
 /** By rule 7, an incident ends when its check is taken away, though not as a recovery. */
 const flowsAgain = ({ now }, { victims }) => victims[0]?.checksDroppedAt <= now;
 
+/** The open incidents that can be known to be about a fault. Only a snapshot says which source a silent release waits for. */
+function linked(view, fault) {
+  const isUnlinked = (incident) =>
+    !view.delivery.snapshots && fault.victims.some(({ content }) => content?.chartRef && content.key === rootOf(incident));
+  return view.openFor(fault).filter((incident) => !(["tag", "registry"].includes(fault.kind) && isUnlinked(incident)));
+}
+
 /** By rule 4, a failure that was first heard of after a wait began, or just before, is taken to explain it. */
 function mayPassFor(view, key, fault) {
   return reportedAt(fault) >= view.waitingSince.get(key) - STUCK_AFTER - 2 * MINUTE;
@@ -103,7 +110,7 @@ export const INCIDENT_INVARIANTS = {
     graceMinutes: 2,
     *check(view) {
       for (const fault of view.faults.filter((each) => lasts(each, view.now))) {
-        const posted = view.openFor(fault).filter((each) => view.posted.has(each.id) && view.ever.get(each.id).length === 1);
+        const posted = linked(view, fault).filter((each) => view.posted.has(each.id) && view.ever.get(each.id).length === 1);
         if (posted.length > 1) yield `${nameOf(fault)} has several messages: ${posted.map(rootOf).sort().join(", ")}`;
       }
     },
@@ -116,7 +123,7 @@ export const INCIDENT_INVARIANTS = {
     *check(view) {
       const named = view.faults.filter((each) => !each.anyVictim && lasts(each, view.now) && reportedAt(each) <= view.now);
       for (const fault of named) {
-        const roots = view.openFor(fault).map(rootOf);
+        const roots = linked(view, fault).map(rootOf);
         if (roots.length > 0 && !roots.some((root) => fault.roots.includes(root))) yield `${nameOf(fault)} has root ${roots}`;
       }
     },
