@@ -41,7 +41,7 @@ const containerStatuses = listOf(containerStatusSchema);
 
 const outputLine = z
   .string()
-  .max(20_000)
+  .max(50_000)
   .transform((line) => clippedInside(redactOutput(line.replace(/[\s\p{Cc}]+/gu, " ").trim()), MAX_EXCERPT_LINE_LENGTH));
 
 /** The little of an application's own text that leaves the cluster, and only with `--logs`. */

@@ -1,13 +1,13 @@
 // A log as the things that it says. One of them can take many lines, as an exception does.
 import { stripVTControlCharacters } from "node:util";
 import { MASK } from "../../incident/redact.ts";
-import { type Level, readLine } from "./line.ts";
-import { AFTERWORD, CAUSED_BY, EXCEPTION, FAILURE, FRAME, HARMLESS, LAST_WORDS, NOISE, saysNothing } from "./vocabulary.ts";
+import { cut, type Level, readLine } from "./line.ts";
+import { AFTERWORD, CAUSED_BY, EXCEPTION, FAILURE, FRAME, LAST_WORDS, NOISE, saysNothing } from "./vocabulary.ts";
 
 const MAX_DETAILS = 4;
 
 export interface Entry {
-  /** As the line gives it, or else as its words suggest. */
+  /** As the line gives it, or as its form shows. */
   level?: Level;
   stamped: boolean;
   isException: boolean;
@@ -25,6 +25,12 @@ const HEADING =
 /** Symfony's console and OTP's reports give no level. */
 const ERROR_HEADING = /^In \S+ line \d+:$|^\*{3} FATAL |^=(?:ERROR|CRASH) REPORT=/;
 
+/** Rust numbers an error's causes, and Elixir indents them. */
+const CAUSED_BY_OR_LISTED = new RegExp(`${CAUSED_BY.source}|^ +(?:\\d+: (?!0x|\\S+::)|(?=\\*\\* \\())`);
+
+/** A caret points into the source code above it, and Go writes a function's file under its name. */
+const BELOW_CODE = /^ *\^+ ?$|^\t\S+\.go:\d+/;
+
 interface Open {
   entry: Entry;
   /** How many more lines may add to its message. */
@@ -34,33 +40,45 @@ interface Open {
 }
 
 function opened(line: string): Open {
-  const { level: given, text, stamped, error } = readLine(line);
+  const { level: given, text, stamped, error = "" } = readLine(line);
   const [first = "", ...more] = text.trim().split("\n");
   const isException = EXCEPTION.test(first);
-  const worded = FAILURE.test(first) && !HARMLESS.test(first);
-  const guessed = isException || ERROR_HEADING.test(first) || ((worded || error) && !given) ? "error" : undefined;
+  const guessed = isException || ERROR_HEADING.test(first) || error ? "error" : undefined;
   const level = LAST_WORDS.test(first) ? "fatal" : (given ?? guessed);
-  const inner = [more.join("\n"), error ?? ""].flatMap((each) => (each ? (gistOfTrace(each) ?? []) : []));
-  const [own, ...causes] = inner;
+  const [own, ...causes] = [more.join("\n"), error].flatMap(chainOf);
   const whole = own && !first.includes(own) ? [saysNothing(first) ? "" : first, own].filter(Boolean).join(": ") : first;
-  const flowing = HEADING.test(first) || isException;
-  return { entry: { level, stamped, isException, chain: [whole, ...causes] }, room: MAX_DETAILS, flowing };
+  const isBad = level ? level !== "info" : FAILURE.test(first) || (stamped && HEADING.test(first));
+  return {
+    entry: { level, stamped, isException, chain: [whole, ...causes] },
+    room: isBad && first && !AFTERWORD.test(first) ? MAX_DETAILS : 0,
+    flowing: HEADING.test(first) || isException,
+  };
 }
 
 /** The exceptions in a field of a structured line, or else its text. */
-function gistOfTrace(text: string): string[] | undefined {
-  if (!text.trim().includes("\n")) return [text.trim()];
-  // Unescaped lines are not read as JSON again, which bounds the nesting.
-  const entries = entriesOf(text.replace(/^\{/gm, " {"));
-  return (entries.findLast(({ isException }) => isException) ?? entries[0])?.chain;
+function chainOf(text: string): string[] {
+  if (!text.trim().includes("\n")) return text.trim() ? [cut(text.trim())] : [];
+  // Indented, its lines are not read as fields again, which bounds the nesting.
+  const entries = entriesOf(text.replace(/^(?=\{|\S+=)/gm, " "));
+  return (entries.findLast(({ isException }) => isException) ?? entries[0])?.chain ?? [];
 }
 
 function append(open: Open, text: string): void {
   const { chain } = open.entry;
-  if (open.room-- <= 0) return;
   const start = chain.pop() ?? "";
   const stop = /[\w'")]$/.test(start) && /^[A-Z][a-z ]/.test(text) && !HEADING.test(start) ? "." : "";
   chain.push(`${start}${stop} ${text}`.trim());
+  open.room -= 1;
+}
+
+/** What a line adds to the entry before it, if it is no entry of its own. */
+function detailOf(open: Open, { entry }: Open, line: string): string | undefined {
+  const [text = ""] = entry.chain;
+  if (open.room <= 0 || entry.isException || entry.level === "fatal" || AFTERWORD.test(text)) return undefined;
+  if (!entry.stamped) return /^\s/.test(line) || open.flowing ? text : undefined;
+  // Some programs stamp each line of a message.
+  const underHeading = open.flowing && open.entry.stamped && !open.entry.isException && entry.level === open.entry.level;
+  return /\bDETAIL: +(.*)/.exec(text)?.[1] ?? (underHeading ? text : undefined);
 }
 
 export function entriesOf(log: string): Entry[] {
@@ -71,25 +89,22 @@ export function entriesOf(log: string): Entry[] {
   let open: Open | undefined;
   let inTrace = false;
   for (const [index, line] of lines.entries()) {
-    const text = line.trim().slice(0, 4000);
+    const text = cut(line.trim());
     const indented = /^\s/.test(line);
-    const isDetail = open?.entry.level !== undefined && open.entry.level !== "info";
     if (!/[\p{L}\d]/u.test(text) || NOISE.test(text)) continue;
-    const [cause] =
-      CAUSED_BY.exec(text) ?? (indented && /^\*\* \(|^\d+: (?!0x|\S+::)/.exec(text) && open && !inTrace ? [""] : []);
-    if (cause !== undefined && open) {
-      open.entry.chain.push(text.slice(cause.length).replace(/^\d+: /, ""));
+    const cause = (inTrace ? CAUSED_BY : CAUSED_BY_OR_LISTED).exec(cut(line));
+    if (cause && open) {
+      open.entry.chain.push(cut(line).slice(cause[0].length));
       Object.assign(open, { room: MAX_DETAILS, flowing: false });
       inTrace = false;
-    } else if (FRAME.test(line.slice(0, 1000)) || (indented && inTrace) || /^\s*\^+\s*$/.test(lines[index + 1] ?? "")) {
-      // The line above a caret is source code.
+    } else if (FRAME.test(cut(line)) || (indented && inTrace) || BELOW_CODE.test(lines[index + 1] ?? "")) {
+      if (open) open.room = 0;
       inTrace = true;
     } else {
       const next = opened(indented && EXCEPTION.test(text) ? text : line);
-      const detail = /\bDETAIL: +(.*)/.exec(text)?.[1];
-      const plain = !next.entry.stamped && !next.entry.isException && !AFTERWORD.test(text);
-      if (open && isDetail && !inTrace && (detail || (plain && (indented || open.flowing)))) append(open, detail ?? text);
-      else if (!(indented && plain && open)) {
+      const detail = open && detailOf(open, next, line);
+      if (open && detail) append(open, detail);
+      else if (!indented || !open || next.entry.stamped || next.entry.isException) {
         open = next;
         entries.push(next.entry);
       }

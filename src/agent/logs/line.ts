@@ -12,14 +12,19 @@ export interface Line {
   error?: string;
 }
 
-const MAX_TEXT_LENGTH = 4000;
+const MAX_TEXT_LENGTH = 2000;
 const MAX_PREFIX_LENGTH = 120;
 const MAX_EXTRA_FIELDS = 3;
+
+/** Cuts a long text between two words, since half of a credential would not be recognised as one. */
+export function cut(text: string): string {
+  return text.length > MAX_TEXT_LENGTH ? text.slice(0, Math.max(0, text.lastIndexOf(" ", MAX_TEXT_LENGTH))) : text;
+}
 
 const LEVELS: [Level, RegExp][] = [
   ["fatal", /^(f|fatal|fata|ftl|crit|critical|emerg|emergency|alert|d?panic|pani|pnc|60)$/i],
   ["error", /^(e|error|erro|err|eror|severe|fail|50)$/i],
-  ["warning", /^(w|warn|warning|wrn|#|40)$/i],
+  ["warning", /^(w|warn|warning|wrn|40)$/i],
   ["info", /^(i|d\d?|info|information|inf|note|notice|log|system|debug|debu|dbg|dbug|trace|trc|trce|verbose|[*.-]|[123]0)$/i],
 ];
 
@@ -44,7 +49,7 @@ const ERROR_KEYS = [
 ];
 const NESTING_KEYS = ["fields", "attr", "context"];
 const ROUTINE_KEY =
-  /^(@|_|t$|ts$|v$|c$|ctx$|l$)|time|date|stack|trace|span|id$|caller|logger|thread|level|elapsed|duration|attempt|retr|^(host_?name|pod|node|name|app|service|source|func|function|line|lineno|module|component|version|target|category|channel|env|environment)$|\./i;
+  /^(@|_|t$|ts$|v$|c$|ctx$|l$)|time|date|stack|trace|span|id$|caller|logger|thread|level|elapsed|duration|attempt|retr|^(host_?name|pod|node|app|service|source|func|function|line|lineno|module|component|version|target|category|channel|env|environment)$|\./i;
 
 type Fields = Record<string, unknown>;
 
@@ -85,10 +90,10 @@ function fromFields(given: Fields): Line {
     )
     .filter(([, value]) => !(message + error).includes(String(value)))
     .slice(0, MAX_EXTRA_FIELDS)
-    .map(([key, value]) => `${key}=${value}`);
+    .map(([key, value]) => `${key}=${/[\s,]/.test(String(value)) ? JSON.stringify(String(value)) : value}`);
   const level = LEVEL_KEYS.map((key) => levelOf(fields[key])).find(Boolean);
   const text = extra.length > 0 ? `${message} (${extra.join(", ")})`.trim() : message;
-  return { level, text: text.slice(0, MAX_TEXT_LENGTH), stamped: true, error };
+  return { level, text: cut(text), stamped: true, error };
 }
 
 function parsed(json: string): unknown {
@@ -133,7 +138,7 @@ const LEVEL_WORD = /\[(?:\w+:)?([A-Za-z]{3,11}) *\]|(?<![\w/=-])(?:([A-Z]{3,9})(
 
 /** What stands between the level and the message: processes, threads, loggers, places in the source. */
 const TAGS =
-  /^(?:[\s:|>\]-]+|\[[^\]]{0,80}\]|\(\d+\)|\d+(?:#\d+:| ---)|\S{1,100}\t|\S{1,100}\.\w{1,4}:\d+(?= >?)|(?:\w{1,40}\.){1,12}[\w$[\]/.]{1,80} +[:-] |root:)/;
+  /^(?:[\s:|>\]-]+|\[[^\]]{0,80}\]|\(\d+\)|\d+(?:#\d+:| ---)|\S{1,100}\t|\S{1,100}\.\w{1,4}:\d+(?= >?)|(?:\w{1,40}\.){1,12}[\w$[\]/.]{1,80} +[:-](?: |$)|root:)/;
 
 function withoutTags(text: string): string {
   let rest = text;
@@ -164,7 +169,7 @@ function fromText(line: string): Line {
 export function readLine(line: string): Line {
   const json = line.startsWith("{") ? parsed(line) : undefined;
   if (isFields(json)) return fromFields(json);
-  const cut = line.slice(0, MAX_TEXT_LENGTH);
-  const pairs = /^[\w.@-]+=/.test(cut) ? pairsOf(cut) : {};
-  return "msg" in pairs || "level" in pairs ? fromFields(pairs) : fromText(cut);
+  const text = cut(line);
+  const pairs = /^[\w.@-]+=/.test(text) ? pairsOf(text) : {};
+  return "msg" in pairs || "level" in pairs ? fromFields(pairs) : fromText(text);
 }

@@ -1,10 +1,13 @@
 // Picks the line of a log that says why a program fails.
 import { MAX_EXCERPT_LINE_LENGTH, MAX_EXCERPT_LINES } from "../../flux/snapshot-pods.ts";
 import { type Entry, entriesOf } from "./entries.ts";
-import { AFTERMATH, CAUSE, FAILURE, HARMLESS, SIGNALLED, STOPPING, saysNothing, UNDER_WAY } from "./vocabulary.ts";
+import { AFTERMATH, AFTERWORD, CAUSE, FAILURE, HARMLESS, SIGNALLED, STOPPING, saysNothing, UNDER_WAY } from "./vocabulary.ts";
 
 /** A program that logs this much more after an error was not stopped by it. */
-const MOST_ENTRIES_AFTER = 10;
+const MOST_WORK_AFTER = 10;
+const MOST_WORK_WHILE_STOPPING = 60;
+
+const ROOM_FOR_TWO = MAX_EXCERPT_LINE_LENGTH - 20;
 
 /** A cause this short, such as "Connection refused", leaves out what was being done. */
 const SHORT_CAUSE_LENGTH = 70;
@@ -18,84 +21,112 @@ export interface Picked {
 
 /** What adds nothing to an exception's message. */
 const PADDING =
-  /^(?:Unhandled exception\. |Exception in thread "[^"]*" |(?:fail|crit): \S+\[\d+\] |APPLICATION FAILED TO START Description: )|\b(?:[a-z]\w{0,30}\.){2,12}(?=[A-Z][\w$]*(?:Error|Exception)\b)/g;
+  /^(?:Unhandled exception\. |Exception in thread "[^"]*" |(?:fail|crit): \S+\[\d+\] |APPLICATION FAILED TO START Description: )|\b(?:[a-z]\w{0,30}\.){2,12}(?=[A-Z][\w$]*(?:Error|Exception)\b)|\(\d+\) (?=panicked)/g;
 
-function textOf({ chain }: Entry): string {
+/** The deepest cause, and before it what was being done, where there is room or it would say too little alone. */
+function textOf(chain: string[]): string {
   const links = chain.map((link) => link.replace(PADDING, "").replace(/\s+/g, " ").trim()).filter(Boolean);
-  const deepest = links.at(-1) ?? "";
-  const outer = links.at(-2);
-  if (!outer || deepest.length > SHORT_CAUSE_LENGTH || saysNothing(outer)) return deepest;
-  return outer.includes(deepest.replace(/^\S+: /, "")) ? outer : `${outer}; caused by ${deepest}`;
+  const [deepest = "", outer] = links.reverse();
+  if (!outer || saysNothing(outer)) return deepest;
+  if (deepest.length > SHORT_CAUSE_LENGTH && outer.length + deepest.length > ROOM_FOR_TWO) return deepest;
+  return outer.includes(deepest.replace(/^\S+: /, "")) ? outer : `${outer.replace(/\.$/, "")}; caused by ${deepest}`;
 }
 
 interface Said extends Entry {
   text: string;
+  /** `failure`: it may be the reason. `work`: the program goes about its business. */
+  role: "failure" | "work" | "stopping" | "empty" | "other";
 }
 
-function isError({ level, text }: Said): boolean {
-  return (level === "error" || level === "fatal") && !saysNothing(text) && (level === "fatal" || !AFTERMATH.test(text));
+function judged(entry: Entry): Said {
+  const text = textOf(entry.chain);
+  const level = entry.level ?? (FAILURE.test(text) && !HARMLESS.test(text) && !AFTERWORD.test(text) ? "error" : undefined);
+  const isEmpty = saysNothing(text);
+  const as = (role: Said["role"]): Said => ({ ...entry, level, text, role });
+  if ((level === "error" || level === "fatal") && !isEmpty) return as("failure");
+  if (AFTERMATH.test(text) || (STOPPING.test(text) && !CAUSE.test(text))) return as("stopping");
+  if (isEmpty) return as("empty");
+  return as(entry.stamped && level !== "warning" ? "work" : "other");
+}
+
+/** A closed connection is a reason by itself, and none after another failure or a shutdown. */
+function withAftermath(all: Said[]): Said[] {
+  return all.map((each, index) => {
+    const follows = all.slice(Math.max(0, index - 3), index).some(({ role }) => role === "failure" || role === "stopping");
+    return follows && each.level !== "fatal" && AFTERMATH.test(each.text) ? { ...each, role: "stopping" } : each;
+  });
+}
+
+/**
+ * The failures that the log ends in, with no ordinary work between them. Once the program has begun to stop, only its
+ * very last failure counts too: many a program says why only after it has cleaned up.
+ */
+function lastFailures(said: Said[]): Said[] {
+  let failures: Said[] = [];
+  let late: Said | undefined;
+  let stopping = false;
+  let work = 0;
+  for (const each of said) {
+    if (each.role === "failure") {
+      if (work > 0 && !stopping) failures = [];
+      late = stopping && each.level !== "fatal" && !each.isException ? each : undefined;
+      if (!late) failures.push(each);
+      work = 0;
+    } else if (each.role === "stopping") stopping ||= failures.length > 0 && work === 0;
+    else if (each.role !== "empty") {
+      late = undefined;
+      work += Number(each.role === "work");
+      const goesOn = UNDER_WAY.test(each.text) || work > (stopping ? MOST_WORK_WHILE_STOPPING : MOST_WORK_AFTER);
+      if (goesOn) [failures, stopping] = [[], false];
+    }
+  }
+  return late ? [...failures, late] : failures;
+}
+
+/** The failure that ended the program, and before it the one that led to it, unless it says enough by itself. */
+function chosen(failures: Said[]): Said[] {
+  const final = failures.findLast(({ level }) => level === "fatal") ?? failures.at(-1);
+  if (!final) return [];
+  const isConcrete = CAUSE.test(final.text);
+  const earlier = failures
+    .slice(0, failures.indexOf(final))
+    .filter(({ text }) => !final.text.includes(text) && !text.includes(final.text));
+  // An exception or a fatal error that names a cause follows only from another of its sort.
+  const sort = final.isException ? earlier.filter(({ isException }) => isException && !isConcrete) : earlier;
+  const leads = final.level === "fatal" && isConcrete ? sort.filter(({ level }) => level === "fatal") : sort;
+  const lead = leads.find(({ text }) => CAUSE.test(text)) ?? leads[0];
+  if (!lead) return [final];
+  const fits = lead.text.length + final.text.length < ROOM_FOR_TWO;
+  return fits || isConcrete || !CAUSE.test(lead.text) ? [lead, final] : [lead];
 }
 
 /** Some programs log the reason as a warning, or as mere information. */
-function isComplaint({ level, text }: Said): boolean {
-  return (
-    (level === "warning" ? FAILURE : CAUSE).test(text) && !HARMLESS.test(text) && !AFTERMATH.test(text) && !saysNothing(text)
-  );
+function isComplaint({ level, text, role }: Said): boolean {
+  return role !== "failure" && (level === "warning" ? FAILURE : CAUSE).test(text) && !HARMLESS.test(text) && !AFTERWORD.test(text);
 }
 
-/** The errors that the log ends in, with no ordinary work between them. Those after it has begun to stop follow from the first ones. */
-function lastErrors(said: Said[]): Said[] {
-  const last = said.findLastIndex(isError);
-  const isWork = (each: Said): boolean =>
-    each.stamped &&
-    each.level !== "warning" &&
-    each.level !== "error" &&
-    each.level !== "fatal" &&
-    !STOPPING.test(each.text) &&
-    !saysNothing(each.text);
-  const run = said.slice(said.slice(0, last + 1).findLastIndex(isWork) + 1, last + 1);
-  const first = run.findIndex(isError);
-  const stop = run.findIndex((each, index) => index > first && !isError(each) && STOPPING.test(each.text));
-  const errors = run.filter((each, index) => isError(each) && (stop < 0 || index < stop || each.level === "fatal"));
-  const after = said.slice(last + 1).filter(({ text }) => !STOPPING.test(text));
-  const survived = after.some(({ text }) => UNDER_WAY.test(text)) || after.filter(isWork).length > MOST_ENTRIES_AFTER;
-  return survived ? [] : errors;
-}
-
-/** The error that ended the program, and before it the one that led to it, where it does not say enough by itself. */
-function chosen(errors: Said[]): Said[] {
-  const final = errors.findLast(({ level }) => level === "fatal") ?? errors.at(-1);
-  if (!final) return [];
-  const earlier = errors
-    .slice(0, errors.indexOf(final))
-    .filter(({ text }) => !final.text.includes(text) && !text.includes(final.text));
-  const lead =
-    earlier.find((each) => each.level === final.level && !each.isException && CAUSE.test(each.text)) ??
-    earlier.findLast((each) => each.isException || CAUSE.test(each.text));
-  const standsAlone = CAUSE.test(final.text)
-    ? final.level === "fatal" || final.isException
-    : final.isException && !lead?.isException;
-  if (!lead || (standsAlone && (lead.level !== "fatal" || final.isException))) return [final];
-  if (lead.text.length + final.text.length < MAX_EXCERPT_LINE_LENGTH) return [lead, final];
-  return final.isException && CAUSE.test(final.text) ? [final] : [lead];
+function isSignal({ text, level }: Said): boolean {
+  return SIGNALLED.test(text) && level !== "fatal" && !/SEGV|ABRT|HUP|CHLD|handler/i.test(text);
 }
 
 export function pickReason(log: string): Picked | undefined {
-  const all = entriesOf(log).map((entry) => ({ ...entry, text: textOf(entry) }));
-  const signalled = all.findLastIndex(
-    ({ text, level }) => SIGNALLED.test(text) && level !== "fatal" && !/SEGV|ABRT|handler/i.test(text),
-  );
-  const said = (signalled < 0 ? all : all.slice(0, signalled)).filter(({ text }) => text);
-  const telling = said.filter(({ text }) => !saysNothing(text) && !STOPPING.test(text) && !AFTERMATH.test(text));
-  const errors = chosen(lastErrors(said));
+  const all = withAftermath(entriesOf(log).map(judged).filter(({ text }) => text));
+  const signalled = all.findLastIndex((each, index) => index >= all.length - MOST_WORK_WHILE_STOPPING && isSignal(each));
+  const said = signalled < 0 ? all : all.slice(0, signalled);
+  const telling = said.filter(({ role }) => role !== "stopping" && role !== "empty");
+  const usage = telling.findLast(({ text }) => /^usage\b/i.test(text));
+  const last = usage ?? telling.at(-1) ?? said.at(-1);
+  const failures = chosen(lastFailures(said));
+  const final = failures.at(-1);
   const complaint = telling.slice(-2).findLast(isComplaint);
-  const last = telling.findLast(({ text }) => /^usage\b/i.test(text)) ?? telling.at(-1) ?? said.at(-1);
-  const picked = errors.length > 0 ? errors : [complaint ?? last ?? []].flat();
+  // After an error that need not have been the end, a last line with no level may be what the program printed as it gave up.
+  const mayBeReason = last && !last.level && said[said.indexOf(last) - 1] === final && !AFTERWORD.test(last.text) && final?.level === "error" && !final.isException;
+  const picked = final ? [...failures, ...(mayBeReason && failures.length === 1 ? [last] : [])] : [complaint ?? last ?? []].flat();
   const [first] = picked;
   if (!first) return undefined;
   const from = Math.max(0, Math.min(said.indexOf(first) - 2, said.length - MAX_EXCERPT_LINES));
   return {
-    type: errors.length > 0 || complaint ? "error" : "last",
+    type: final || complaint ? "error" : "last",
     line: picked.map(({ text }) => text).join(" … "),
     around: said.slice(from, from + MAX_EXCERPT_LINES).map(({ text }) => text),
   };
