@@ -51,6 +51,7 @@ function withExcerpt({ why, type }: ContainerFault, excerpt: Excerpt | undefined
   if (excerpt.type === "last" && type === "killed") return { why, log };
   const lead = {
     error: type === "exited" ? ":" : ", and it logs",
+    earlier: ", and has logged",
     last: ", and its last line is",
     probe: ", and the probe prints",
   };

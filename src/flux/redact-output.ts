@@ -32,5 +32,8 @@ const NO_SECRET = /(\(using password: (?:YES|NO)\))/;
 
 /** Removes credentials, e-mail addresses and whatever looks like a key from one line that an application wrote. */
 export function redactOutput(line: string): string {
-  return line.split(NO_SECRET).map((piece, index) => (index % 2 ? piece : withoutSecrets(piece))).join("");
+  return line
+    .split(NO_SECRET)
+    .map((piece, index) => (index % 2 ? piece : withoutSecrets(piece)))
+    .join("");
 }

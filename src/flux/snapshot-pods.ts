@@ -47,8 +47,11 @@ const outputLine = z
 /** The little of an application's own text that leaves the cluster, and only with `--logs`. */
 export const excerptSchema = z.object({
   container: name,
-  /** `error`: the line tells of a failure. `last`: none does, and this came last. `probe`: a probe's command printed it. */
-  type: z.enum(["error", "last", "probe"]),
+  /**
+   * `error`: the log ends in this failure. `earlier`: the program went on after it. `last`: no line tells of a failure,
+   * and this came last. `probe`: a probe's command printed it.
+   */
+  type: z.enum(["error", "earlier", "last", "probe"]),
   line: outputLine,
   around: z.array(outputLine).max(MAX_EXCERPT_LINES),
 });

@@ -11,7 +11,7 @@ const LOGS = readFileSync("test/agent/logs.txt", "utf8")
   .map((text) => {
     const [name, ...lines] = text.trimEnd().split("\n");
     const answer = lines.pop();
-    return { name, log: lines.join("\n"), type: answer.startsWith("=>") ? "error" : "last", line: answer.slice(3) };
+    return { name, log: lines.join("\n"), type: { "=": "error", "~": "earlier", "-": "last" }[answer[0]], line: answer.slice(3) };
   });
 
 const excerptOf = (log) => excerptSchema.parse({ container: "web", ...pickReason(log) });
@@ -72,7 +72,11 @@ test("a private key does not leave as the lines around a reason", () => {
 });
 
 test("any mixture of lines gives a bounded excerpt, or none", () => {
-  const lines = fc.oneof(fc.constantFrom(...LOGS.flatMap(({ log }) => log.split("\n"))), fc.json(), fc.string({ unit: "binary" }));
+  const lines = fc.oneof(
+    fc.constantFrom(...LOGS.flatMap(({ log }) => log.split("\n"))),
+    fc.json(),
+    fc.string({ unit: "binary" }),
+  );
   const property = fc.property(fc.array(lines, { maxLength: 30 }), (all) => {
     const log = all.join("\n");
     if (pickReason(log)) expect(excerptOf(log).line).toMatch(/^.{0,240}$/);

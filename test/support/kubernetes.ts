@@ -62,3 +62,22 @@ export function pod(name, containerStatus, container = {}) {
 }
 
 export const snapshot = (...items) => ({ items });
+
+export function warning(about, reason, message) {
+  const { name, namespace, uid } = about.metadata;
+  const involvedObject = { kind: about.kind, namespace, name, uid };
+  return {
+    apiVersion: "v1",
+    kind: "Event",
+    metadata: { name: `${name}.1`, namespace },
+    type: "Warning",
+    reason,
+    message,
+    involvedObject,
+  };
+}
+
+/** The log of the one container of a pod that `pod` made. */
+export function logOf({ metadata, spec }, text, previous = true) {
+  return { namespace: metadata.namespace, pod: metadata.name, container: spec.containers[0].name, previous, text };
+}

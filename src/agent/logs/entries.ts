@@ -95,6 +95,7 @@ export function entriesOf(log: string): Entry[] {
     const cause = (inTrace ? CAUSED_BY : CAUSED_BY_OR_LISTED).exec(cut(line));
     if (cause && open) {
       open.entry.chain.push(cut(line).slice(cause[0].length));
+      if (open.entry.level === "info") open.entry.level = "error";
       Object.assign(open, { room: MAX_DETAILS, flowing: false });
       inTrace = false;
     } else if (FRAME.test(cut(line)) || (indented && inTrace) || BELOW_CODE.test(lines[index + 1] ?? "")) {

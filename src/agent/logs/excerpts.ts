@@ -100,7 +100,7 @@ export class Excerpts {
       (each) => each.name === container,
     );
     // Until a container runs again, its present log is that of the run that ended, and the previous one may be gone.
-    const runs = status?.state?.running ? [crashed] : crashed ? [false, true] : [false];
+    const runs = !crashed || status?.state?.running ? [crashed] : status?.state?.terminated ? [false, true] : [true, false];
     let log: Picked | undefined;
     for (const previous of runs) log ??= pickReason(await this.#tail(pod, container, previous, reads));
     const termination = crashed || status?.state?.terminated ? pickReason(this.#terminations.get(key) ?? "") : undefined;

@@ -14,7 +14,7 @@ const SHORT_CAUSE_LENGTH = 70;
 
 /** Not yet redacted. */
 export interface Picked {
-  type: "error" | "last";
+  type: "error" | "earlier" | "last";
   line: string;
   around: string[];
 }
@@ -102,7 +102,9 @@ function chosen(failures: Said[]): Said[] {
 
 /** Some programs log the reason as a warning, or as mere information. */
 function isComplaint({ level, text, role }: Said): boolean {
-  return role !== "failure" && (level === "warning" ? FAILURE : CAUSE).test(text) && !HARMLESS.test(text) && !AFTERWORD.test(text);
+  return (
+    role !== "failure" && (level === "warning" ? FAILURE : CAUSE).test(text) && !HARMLESS.test(text) && !AFTERWORD.test(text)
+  );
 }
 
 function isSignal({ text, level }: Said): boolean {
@@ -110,23 +112,33 @@ function isSignal({ text, level }: Said): boolean {
 }
 
 export function pickReason(log: string): Picked | undefined {
-  const all = withAftermath(entriesOf(log).map(judged).filter(({ text }) => text));
+  const all = withAftermath(
+    entriesOf(log)
+      .map(judged)
+      .filter(({ text }) => text),
+  );
   const signalled = all.findLastIndex((each, index) => index >= all.length - MOST_WORK_WHILE_STOPPING && isSignal(each));
   const said = signalled < 0 ? all : all.slice(0, signalled);
   const telling = said.filter(({ role }) => role !== "stopping" && role !== "empty");
   const usage = telling.findLast(({ text }) => /^usage\b/i.test(text));
   const last = usage ?? telling.at(-1) ?? said.at(-1);
   const failures = chosen(lastFailures(said));
-  const final = failures.at(-1);
   const complaint = telling.slice(-2).findLast(isComplaint);
-  // After an error that need not have been the end, a last line with no level may be what the program printed as it gave up.
-  const mayBeReason = last && !last.level && said[said.indexOf(last) - 1] === final && !AFTERWORD.test(last.text) && final?.level === "error" && !final.isException;
-  const picked = final ? [...failures, ...(mayBeReason && failures.length === 1 ? [last] : [])] : [complaint ?? last ?? []].flat();
+  const final = failures.at(-1);
+  const after = final ? said.slice(said.indexOf(final) + 1) : [];
+  const wentOn = after[0]?.role === "work" && final?.level !== "fatal";
+  // After an error that need not have been the end, a later line with no level may be what the program printed as it gave up.
+  const isBare = last && !last.level && !AFTERWORD.test(last.text) && (final?.stamped || after[0] === last);
+  const mayGoOn = failures.length === 1 && (wentOn || (final?.level === "error" && !final.isException));
+  const later = [isBare ? last : complaint]
+    .filter((each) => each !== undefined)
+    .filter((each) => mayGoOn && after.includes(each));
+  const picked = final ? [...failures, ...later] : [complaint ?? last ?? []].flat();
   const [first] = picked;
   if (!first) return undefined;
   const from = Math.max(0, Math.min(said.indexOf(first) - 2, said.length - MAX_EXCERPT_LINES));
   return {
-    type: final || complaint ? "error" : "last",
+    type: wentOn && later.length === 0 ? "earlier" : final || complaint ? "error" : "last",
     line: picked.map(({ text }) => text).join(" … "),
     around: said.slice(from, from + MAX_EXCERPT_LINES).map(({ text }) => text),
   };

@@ -93,7 +93,10 @@ const EMPTY_WORDS = new Set(
 
 /** It says that the program fails or ends, and nothing of why. */
 export function saysNothing(text: string): boolean {
-  const plain = text.toLowerCase().split(" ").filter((word) => !word.includes("/") || CAUSE.test(text));
+  const plain = text
+    .toLowerCase()
+    .split(" ")
+    .filter((word) => !word.includes("/") || CAUSE.test(text));
   const words = plain.join(" ").match(/\p{L}+/gu) ?? [];
   return words.every((word) => EMPTY_WORDS.has(word));
 }
