@@ -52,7 +52,7 @@ function judged(entry: Entry): Said {
 /** A closed connection is a reason by itself, and none after another failure or a shutdown. */
 function withAftermath(all: Said[]): Said[] {
   return all.map((each, index) => {
-    const follows = all.slice(Math.max(0, index - 3), index).some(({ role }) => role === "failure" || role === "stopping");
+    const follows = all[index - 1]?.role === "failure" || all[index - 1]?.role === "stopping";
     return follows && each.level !== "fatal" && AFTERMATH.test(each.text) ? { ...each, role: "stopping" } : each;
   });
 }

@@ -4,7 +4,7 @@ import type { RootHealth } from "../../flux/workloads.ts";
 import type { Evidence } from "../../incident/evidence.ts";
 import { refKey, sameRef } from "../../incident/ref.ts";
 import { MINUTE_MS } from "../../incident/time.ts";
-import { blameOf } from "../incidents/blame.ts";
+import { changeEvidenceOf } from "../incidents/blame.ts";
 import { recoveryOf, stillFailingOf } from "../incidents/verdict.ts";
 import type { IncidentState, Member } from "../store/incident.ts";
 import { isStalled } from "../store/object.ts";
@@ -54,7 +54,7 @@ function rootEvidence(store: Store, { finding, status, episode }: IncidentState)
 
 export function evidenceOf(store: Store, incident: IncidentState, members: Member[]): Evidence {
   const { finding, episode, laterCommits, status } = incident;
-  const { reporter, holder, early, commit, fault, pods } = finding;
+  const { reporter, holder, early, fault, pods } = finding;
   const timed = [holder, reporter].find((subject) => subject?.timeouts);
   // One timeout cannot tell a slow rollout from a stuck one. A second can, and so can the pods.
   const blocked = pods ? pods.sick : (timed?.timeouts ?? 0) > 1;
@@ -70,7 +70,7 @@ export function evidenceOf(store: Store, incident: IncidentState, members: Membe
     timeouts: timed && { count: timed.timeouts, durationMs: timed.timeoutMs && Math.round(timed.timeoutMs), of: timed.ref },
     ...rootEvidence(store, incident),
     ...(status === "open" && releaseEvidence(store, incident, members)),
-    commit: finding.blame ?? blameOf(store, { revision: commit }).blame,
+    ...changeEvidenceOf(store, finding),
     laterCommits,
     gate: holder?.ref,
     usualMs: blocked ? holder?.usualMs : undefined,
