@@ -9,14 +9,14 @@ const SHORTEST_ECHO = 4;
 const QUOTING = anyOf(
   /(?<=") is invalid[:,] |: (?:Invalid|Unsupported|Duplicate) value: /,
   /denied (?:the )?request|typed (?:patch|live) object|cannot be handled as a|error validating data/,
-  /execution error at \(|error calling \w{1,40}: |values don't meet the specifications/,
+  /execution error at \(|executing "|values don't meet the specifications/,
 );
 
 const STRING = String.raw`"(?:[^"\\\n]|\\.){0,10000}"`;
 const NAME = String.raw`\\?["'<][\w./:@\[\]-]{0,253}\\?["'>]`;
 const NAMING =
   "[Ss]ecret|[Cc]onfig[Mm]ap|namespace|[Ss]ervice|[Ii]ngress|container|volume|webhook|[Pp]olicy|binding|rule|directive|class|" +
-  "label|annotation|key|field|property|properties|kind|version|group|resource|User|patch|template|executing|loading|conflicts? with";
+  "label|annotation|key|field|property|properties|kind|version|group|resource|User|patch|template|function|executing|loading|conflicts? with";
 
 /** What is quoted, and is known to be no value of a manifest's, or a harmless one. */
 const HARMLESS = anyOf(
@@ -31,6 +31,8 @@ const HARMLESS = anyOf(
     String.raw`\]\.name: (?:Not found|Duplicate value): ${NAME}|\b(?:[Pp]lease|must|[Ee]ither) (?:set|specify|provide|define) ${NAME}(?: (?:or|and) ${NAME})?`,
   ),
   /\b(?:Get|Post|Put|Patch|Delete) "https:\/\/[^"\s]{1,600}"/,
+  // A field in a diff.
+  /(?<=\n[ +-] {0,40})"\w{1,63}"(?=: )/,
   // The rule that was broken.
   new RegExp(
     String.raw`(?:supported values|allowed \w{1,20}(?: are)?|one of(?: the following)?|(?:must|should) (?:be|equal)):? \[?${NAME}(?:,? ${NAME}){0,100}`,
@@ -55,7 +57,8 @@ const VALUE = anyOf(
   ),
   // The excerpt of the JSON that a decoder stumbled on, and the number that did not fit.
   /\.\.\.\|[^\n]*\|\.\.\.|(?<=unmarshal number )[\d.e+-]+/,
-  // A chart's schema.
+  // A chart's schema, and a template's loop.
+  /(?<=[Mm](?:ax|in)imum: got )[^\s*]+(?=, want)|(?<=can't iterate over )[^*\n][^\n]*/,
   /(?<=- at '[^'\s]{0,300}': )'[^\n]{0,2000}?'(?= does not match| is not valid)/,
 );
 
@@ -67,6 +70,11 @@ const LOOSE_VALUE = anyOf(
 
 const piecesOf = (value: RegExp): RegExp => new RegExp(`(?<harmless>${HARMLESS.source})|${value.source}`, "g");
 const PIECES = { strict: piecesOf(VALUE), loose: piecesOf(anyOf(VALUE, LOOSE_VALUE)) };
+
+/** The strings in a structure, less its keys. */
+function stringsIn(structure: string): string[] {
+  return structure.split('"').filter((_, index, parts) => index % 2 === 1 && !parts[index + 1]?.startsWith(":"));
+}
 
 /** Drops the values that an error quotes from a manifest, and keeps the field and the rule that it broke. */
 export function withoutManifestValues(text: string): string {
@@ -82,7 +90,7 @@ export function withoutManifestValues(text: string): string {
   const clean = rest.replace(loose ? PIECES.loose : PIECES.strict, (piece, harmless) => {
     const value = piece.replace(/^\\?["'<]|\\?["'>]$/g, "");
     if (harmless || names.has(value)) return piece;
-    for (const part of value.includes('"') ? value.split('"').filter((_, index) => index % 2) : [value])
+    for (const part of value.includes('"') ? stringsIn(value) : [value])
       if (part.length >= SHORTEST_ECHO && echoed.size < MAX_ECHOED && !names.has(part)) echoed.add(part);
     return MASK;
   });

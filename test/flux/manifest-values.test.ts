@@ -50,6 +50,8 @@ test.each([
   `${denied}'7700123' is taken`,
   `${denied}\n\nhosts:\n  own: 'validation error: the host a7700123.example.com is not ours'`,
   `${upgrade}values don't meet the specifications of the schema(s):\n- at '/pin': 'a 7700123' does not match pattern '^x$'`,
+  `${upgrade}values don't meet the specifications of the schema(s):\n- at '/pin': maximum: got 7700123, want 5`,
+  `${upgrade}a.yaml:1:16\n  executing "cart/templates/a.yaml" at <.Values.pin>:\n    range can't iterate over 7700123`,
   "Cart/shop/cart dry-run failed: .spec.size: expected numeric, got &value.valueUnstructured{Value:a7700123}",
   "failed to decode Kubernetes apiVersion, kind and name from: pin: 7700123\nsize: 1",
 ])("neither the text nor a recording keeps the value in %s", (message) => {
