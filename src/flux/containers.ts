@@ -74,6 +74,10 @@ function labelOf({ status, init }: Examined): string {
   return `${init ? "init container" : "container"} ${status.name}`;
 }
 
+function portOf(probe: Probe | undefined): number | string | undefined {
+  return (probe?.httpGet ?? probe?.tcpSocket ?? probe?.grpc)?.port;
+}
+
 /** What a probe asks and what it gets, in brackets. Nothing, if no warning says that it fails. */
 function probeFailure({ spec, warnings }: Examined, type: ProbeType): string | undefined {
   const warning = warnings.map(({ message = "" }) => readProbeWarning(message)).find((each) => each?.type === type);
@@ -93,17 +97,16 @@ function probeFailure({ spec, warnings }: Examined, type: ProbeType): string | u
 
 function probeKill(it: Examined, ended: Ended): ContainerFault | undefined {
   const { pod, spec, status } = it;
-  if (!STOPPED.has(ended.exitCode ?? -1)) return undefined;
+  // A Go program that is the container's first process, and does not handle SIGTERM, exits with 2. So does one that panics.
+  const mayBeGo = ended.exitCode === 2;
+  if (!STOPPED.has(ended.exitCode ?? -1) && !mayBeGo) return undefined;
+  const graceSeconds = mayBeGo ? 0 : (pod.spec?.terminationGracePeriodSeconds ?? 30);
   const livedSeconds = secondsOf(ended);
   const mayHaveKilled = (probe: Probe): boolean => livedSeconds >= budgetOf(probe) - (probe.periodSeconds ?? 10) - 1;
   // A container that lived much longer than the budget had started, and was killed for hanging.
   const atBudget = (probe: Probe): boolean =>
     mayHaveKilled(probe) &&
-    livedSeconds <=
-      budgetOf(probe) +
-        (probe.periodSeconds ?? 10) +
-        (probe.timeoutSeconds ?? 1) +
-        (pod.spec?.terminationGracePeriodSeconds ?? 30);
+    livedSeconds <= budgetOf(probe) + (probe.periodSeconds ?? 10) + (probe.timeoutSeconds ?? 1) + graceSeconds;
   const killedBy = (probe: string): string => `${labelOf(it)} is killed by its ${probe} probe`;
   const { livenessProbe: probe, startupProbe } = spec ?? {};
   const startup = probeFailure(it, "Startup");
@@ -115,7 +118,13 @@ function probeKill(it: Examined, ended: Ended): ContainerFault | undefined {
     };
   const liveness = probeFailure(it, "Liveness");
   if (!probe || !mayHaveKilled(probe)) return undefined;
-  const tooSlow = !startupProbe && atBudget(probe) && !WRONG_PROBE.test(liveness ?? "");
+  if (mayBeGo && (liveness === undefined || !atBudget(probe))) return undefined;
+  // While it is starting, it would fail its readiness probe too.
+  const servesElsewhere =
+    liveness !== undefined &&
+    probeFailure(it, "Readiness") === undefined &&
+    (portOf(spec?.readinessProbe) ?? portOf(probe)) !== portOf(probe);
+  const tooSlow = !startupProbe && atBudget(probe) && !WRONG_PROBE.test(liveness ?? "") && !servesElsewhere;
   // Warnings expire, and a signal at just that time is evidence enough.
   if (liveness === undefined && !(tooSlow && ended.exitCode !== 0)) return undefined;
   if (!tooSlow) return { type: "killed", probed: true, why: `${killedBy("liveness")}${liveness}` };

@@ -46,7 +46,7 @@ export interface Surroundings {
 
 /** The last line of a log is no evidence against a container that something else has stopped. */
 function withExcerpt({ why, type }: ContainerFault, excerpt: Excerpt | undefined): Pick<PodHealth, "why" | "log"> {
-  if (!excerpt?.line || type === "blocked") return { why };
+  if (!excerpt?.line || type === "blocked" || excerpt.ended === (type === "running")) return { why };
   const log = excerpt.around.length > 0 ? excerpt.around : undefined;
   if (excerpt.type === "last" && type === "killed") return { why, log };
   const lead = {
@@ -154,7 +154,9 @@ export function podHealth(pod: PodItem, surroundings: Surroundings): PodHealth {
 
   const statuses = [...(inits ?? []), ...(mains ?? [])];
   const whole = unscheduled(pod, claim) ?? uncreated(pod, statuses, warnings);
-  if (whole) return { ...quiet, ...whole, pod: { name } };
+  // A new pod often waits a moment for a node or a volume.
+  const isNew = now - Date.parse(pod.metadata.creationTimestamp ?? "") < MINUTE_MS;
+  if (whole) return { ...quiet, ...whole, tentative: whole.tentative || isNew || undefined, pod: { name } };
   const all = statuses.flatMap((status) => {
     const init = inits?.includes(status) ?? false;
     const done = status.state?.terminated?.exitCode === 0 && (init || runsOnce || !status.restartCount);

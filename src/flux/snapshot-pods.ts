@@ -47,6 +47,8 @@ const outputLine = z
 /** The little of an application's own text that leaves the cluster, and only with `--logs`. */
 export const excerptSchema = z.object({
   container: name,
+  /** It is from a run that has ended, and not from the present one. */
+  ended: z.boolean().default(true),
   /**
    * `error`: the log ends in this failure. `earlier`: the program went on after it. `last`: no line tells of a failure,
    * and this came last. `probe`: a probe's command printed it.

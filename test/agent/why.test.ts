@@ -132,6 +132,18 @@ test.each([
     ),
   ],
   [
+    "container web is killed by its liveness probe, which allows it 30 s to start (GET /live on port 80: connection refused)",
+    warned(ended(lived(31, 2), { livenessProbe: { httpGet } }), "Unhealthy", "Liveness probe failed: connection refused"),
+  ],
+  [
+    "container web is killed by its liveness probe (GET /live on port 80: connection refused)",
+    warned(
+      ended(lived(31, 143), { livenessProbe: { httpGet }, readinessProbe: { tcpSocket: { port: 8080 } } }),
+      "Unhealthy",
+      "Liveness probe failed: connection refused",
+    ),
+  ],
+  [
     "container web crashes with exit code 1",
     warned(
       ended(lived(31, 1), { livenessProbe: { httpGet } }),
@@ -260,6 +272,10 @@ describe("an incident", () => {
     ["a line that differs in a number", quoting("no disk 2")],
     ["the pod's deletion", [web]],
     ["a new pod that is starting", [web, since("2:50")]],
+    [
+      "a new pod that waits for a node",
+      [web, { ...claiming, metadata: { ...claiming.metadata, creationTimestamp: new Date(at("2:50")).toISOString() } }],
+    ],
     ["a rollback", [deployment("web", "gate", 1)]],
   ])("keeps its reason through %s", (_, items) => {
     expect(whyAfter(items)).toBe('container web crashes with exit code 1: "no disk 1"');

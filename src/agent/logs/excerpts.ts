@@ -103,12 +103,13 @@ export class Excerpts {
     const runs = !crashed || status?.state?.running ? [crashed] : status?.state?.terminated ? [false, true] : [true, false];
     let log: Picked | undefined;
     for (const previous of runs) log ??= pickReason(await this.#tail(pod, container, previous, reads));
-    const termination = crashed || status?.state?.terminated ? pickReason(this.#terminations.get(key) ?? "") : undefined;
+    const ended = crashed || !status?.state?.running;
+    const termination = ended ? pickReason(this.#terminations.get(key) ?? "") : undefined;
     const probe = probed ? pickReason(this.#probeOutputs.get(key) ?? "") : undefined;
     const best = [log, termination].find((each) => each?.type === "error");
-    if (probe && !best) return { container, type: "probe", line: probe.line, around: log?.around ?? [] };
+    if (probe && !best) return { container, ended, type: "probe", line: probe.line, around: log?.around ?? [] };
     const picked = best ?? termination ?? log;
-    return picked && { container, ...picked };
+    return picked && { container, ended, ...picked };
   }
 
   async #tail({ metadata: { namespace, name } }: PodItem, container: string, previous: boolean, reads: Reads): Promise<string> {

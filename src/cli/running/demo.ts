@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { brotliDecompressSync } from "node:zlib";
 import { readable } from "../../destinations/slack/message.ts";
-import { parseEvent } from "../../flux/recording.ts";
+import { inputTime, parseInput } from "../../flux/recording.ts";
 import { signatureOf } from "../../flux/signature.ts";
 import type { Incident } from "../../incident/incident.ts";
 import { iso, MINUTE_MS, SECOND_MS } from "../../incident/time.ts";
@@ -21,13 +21,13 @@ const PAUSE_MS = 1500;
 
 const METHODS: Record<string, string> = { post: "posts", update: "edits its message", reply: "replies in the thread" };
 
-/** The recording's events, moved so that they end two minutes ago. */
-function recentEvents(): string[] {
+/** The recording's events and snapshots, moved so that they end two minutes ago. */
+function recentLines(): string[] {
   const lines = brotliDecompressSync(readFileSync(bundled("demo.jsonl.br")))
     .toString()
     .trim()
     .split("\n");
-  const shift = Date.now() - 2 * MINUTE_MS - Date.parse(parseEvent(lines.at(-1) ?? "").timestamp);
+  const shift = Date.now() - 2 * MINUTE_MS - inputTime(parseInput(lines.at(-1) ?? ""));
   const moved = (time: string): string => iso(Date.parse(`${time}Z`) + shift).slice(0, 19);
   return lines.map((line) => line.replace(/\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d/g, moved));
 }
@@ -81,25 +81,23 @@ export async function demo({ host, port }: { host: string; port: number }): Prom
     await tellCommits();
   };
 
-  say("A recording of real Flux controllers: one Deployment crash-loops, and three Flux objects time out in turn.", "");
-  const events = recentEvents();
-  let errors = 0;
-  let at = 0;
-  for (const body of events) {
-    const {
-      timestamp,
-      severity,
-      reason,
-      message,
-      involvedObject: { kind, name },
-    } = parseEvent(body);
-    if (Date.parse(timestamp) > at) await advance(Date.parse(timestamp));
-    at = Math.max(at, Date.parse(timestamp));
-    errors += Number(severity === "error");
-    if (severity === "error" || reason === "NewArtifact")
-      say(`${timestamp.slice(11, 19)} Flux: ${kind} ${name}: ${message.split("\n")[0]?.slice(0, 110)}`);
+  say("A recording of a real cluster: a commit breaks one app, and Flux tries it, fails and tries again.", "");
+  let [events, errors, at] = [0, 0, 0];
+  for (const body of recentLines()) {
+    const input = parseInput(body);
+    if (inputTime(input) > at) await advance(inputTime(input));
+    at = Math.max(at, inputTime(input));
+    if (input.type === "event") {
+      const { timestamp, severity, reason, message, involvedObject } = input.event;
+      events += 1;
+      errors += Number(severity === "error");
+      if (severity === "error" || reason === "NewArtifact")
+        say(
+          `${timestamp.slice(11, 19)} Flux: ${involvedObject.kind} ${involvedObject.name}: ${message.split("\n")[0]?.slice(0, 110)}`,
+        );
+    }
     const signature = signatureOf(variables.HOLDUP_INGEST_KEY ?? "", body);
-    await fetch(`${url}/v1/clusters/prod/events`, { method: "POST", headers: { "x-signature": signature }, body });
+    await fetch(`${url}/v1/clusters/prod/${input.type}s`, { method: "POST", headers: { "x-signature": signature }, body });
   }
   await advance(Date.now() - SECOND_MS);
   await advance(undefined);
@@ -107,7 +105,7 @@ export async function demo({ host, port }: { host: string; port: number }): Prom
   const { incidents } = await client.send<{ incidents: Incident[] }>("GET", "/v1/incidents");
   const { link } = await client.send<{ link: string }>("GET", `/v1/incidents/${incidents[0]?.id}/link`);
   say(
-    `${counted(events.length, "event")} with ${counted(errors, "error")} became ${counted(incidents.length, "incident")} and ${counted(posts, "channel message")}.`,
+    `${counted(events, "event")} with ${counted(errors, "error")} became ${counted(incidents.length, "incident")} and ${counted(posts, "channel message")}.`,
     `The service stays up at ${url} until Ctrl-C. Its token is in ${secretsPath(data)}. Try:`,
     `  holdup show ${incidents[0]?.id} --url ${url} --data ${data}`,
     `  holdup commits --url ${url} --data ${data}`,
