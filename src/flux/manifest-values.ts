@@ -14,15 +14,17 @@ const QUOTING = anyOf(
 
 const STRING = String.raw`"(?:[^"\\\n]|\\.){0,10000}"`;
 const NAME = String.raw`\\?["'<][\w./:@\[\]-]{0,253}\\?["'>]`;
+/** After such a word, a `key` or a `secret` is no name. */
+const CREDENTIAL = "(?:API|api|[Ll]icen[cs]e|access|secret|private|client|encryption|signing)";
 const NAMING =
   "[Ss]ecret|[Cc]onfig[Mm]ap|namespace|[Ss]ervice|[Ii]ngress|container|volume|webhook|[Pp]olicy|binding|rule|directive|class|" +
-  "label|annotation|key|field|property|properties|kind|version|group|resource|User|patch|template|function|executing|loading|conflicts? with";
+  "label|annotation|key|field|property|properties|kind|version|group|resource|User|patch|template|loading|conflicts? with";
 
 /** What is quoted, and is known to be no value of a manifest's, or a harmless one. */
 const HARMLESS = anyOf(
   // The name of an object, a field or a key.
   new RegExp(
-    String.raw`\b(?:${NAMING})s?:? [{[]?${NAME}(?:, ${NAME}){0,50}|\[name="[\w.-]{1,253}"\]|\bat (?:'/[^'\s]{0,600}'|<[^>\n]{1,600}>)`,
+    String.raw`\b(?<!${CREDENTIAL} )(?:${NAMING})s?:? [{[]?${NAME}(?:, ${NAME}){0,50}|\[name="[\w.-]{1,253}"\]|\bat (?:'/[^'\s]{0,600}'|<[^>\n]{1,600}>)`,
   ),
   new RegExp(
     `${NAME}(?= (?:is (?:invalid|forbidden): |not found|already exists|(?:value )?is (?:required|missing|not set)|must (?:be set|not be empty)))`,
@@ -31,6 +33,7 @@ const HARMLESS = anyOf(
     String.raw`\]\.name: (?:Not found|Duplicate value): ${NAME}|\b(?:[Pp]lease|must|[Ee]ither) (?:set|specify|provide|define) ${NAME}(?: (?:or|and) ${NAME})?`,
   ),
   /\b(?:Get|Post|Put|Patch|Delete) "https:\/\/[^"\s]{1,600}"/,
+  /executing "[^"\n]{1,600}"(?= at <)/,
   // A field in a diff.
   /(?<=\n[ +-] {0,40})"\w{1,63}"(?=: )/,
   // The rule that was broken.

@@ -1,8 +1,8 @@
-import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parseInput, recordedLine } from "../../src/flux/recording.ts";
 import { redact } from "../../src/flux/redact.ts";
 import { event } from "../support/flux.ts";
+import { expectDropped } from "./dropped.ts";
 
 const go = JSON.stringify;
 const invalid = 'Ingress/shop/cart dry-run failed (Invalid): Ingress.networking.k8s.io "cart" is invalid: ';
@@ -32,22 +32,14 @@ test.each([
     (v) => `${upgrade}Service "cart" is invalid: a: Invalid value: ${go(v)}: too long\n\nLast Helm logs:\n\n${v}`,
     "***: too long",
   ],
-])("a manifest's value is dropped whatever its characters: %#", (error, kept) => {
-  const noise = fc.string({ unit: fc.constantFrom(..."\"'`{}[]<>:, \\\nab1"), maxLength: 5 });
-  const property = fc.property(noise, noise, noise, (before, inside, after) => {
-    const clean = redact(error(`${before}opal${inside}heron${after}`));
-    expect(clean).not.toMatch(/opal|heron/);
-    expect(clean).toContain(kept);
-    expect(redact(clean)).toBe(clean);
-  });
-  fc.assert(property, { seed: 13, numRuns: 300 });
-});
+])("a manifest's value is dropped whatever its characters: %#", expectDropped);
 
 test.each([
   `${invalid}spec.pin: Invalid value: 7700123: must be even`,
   `${invalid}spec.ips: Invalid value: []string{"10.7700123"}: failed to allocate IP 10.7700123`,
   `${denied}container <app> has the image <a.example/7700123>`,
   `${denied}'7700123' is taken`,
+  `${denied}the license key "a7700123" has expired`,
   `${denied}\n\nhosts:\n  own: 'validation error: the host a7700123.example.com is not ours'`,
   `${upgrade}values don't meet the specifications of the schema(s):\n- at '/pin': 'a 7700123' does not match pattern '^x$'`,
   `${upgrade}values don't meet the specifications of the schema(s):\n- at '/pin': maximum: got 7700123, want 5`,

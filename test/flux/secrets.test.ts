@@ -1,7 +1,7 @@
-import fc from "fast-check";
 import { expect, test } from "vitest";
 import { readError } from "../../src/flux/read-error.ts";
 import { redact } from "../../src/flux/redact.ts";
+import { expectDropped } from "./dropped.ts";
 
 const go = JSON.stringify;
 const apply = "Secret/shop/db dry-run failed";
@@ -72,16 +72,7 @@ const QUOTING_ANY_VALUE = [
 
 test.each(QUOTING_ANY_VALUE)(
   "a Secret's value is dropped whatever its characters, and the error keeps its shape: %#",
-  (error, kept) => {
-    const noise = fc.string({ unit: fc.constantFrom(..."\"'`{}[]:, \\\nab1"), maxLength: 5 });
-    const property = fc.property(noise, noise, noise, (before, inside, after) => {
-      const clean = redact(error(`${before}opal${inside}heron${after}`));
-      expect(clean).not.toMatch(/opal|heron/);
-      expect(clean).toContain(kept);
-      expect(redact(clean)).toBe(clean);
-    });
-    fc.assert(property, { seed: 13, numRuns: 300 });
-  },
+  expectDropped,
 );
 
 test.each([
