@@ -103,10 +103,13 @@ export class Engine {
     });
   }
 
-  /** Has every open incident published again, after the ignore rules have changed. */
+  /** Has every open incident published again with its timeline: the ignore rules have changed, or the Hub was started afresh. */
   republish(now: number): void {
     this.#step(now, (store) => {
-      for (const incident of store.openIncidents()) store.touch(incident);
+      for (const incident of store.openIncidents()) {
+        store.touch(incident);
+        if (store.delivered.get(incident.id)) store.delivered.put(incident.id, 0);
+      }
     });
   }
 

@@ -13,6 +13,8 @@ export interface FluxKind {
   commits?: true;
   /** It sends no heartbeat, and no event when a run ends well. */
   finishesSilently?: true;
+  /** Each of its successes shows that a host outside Flux has answered. */
+  reachesHost?: true;
   /** Other projects have a kind of this name. */
   hasNamesakes?: true;
   /** What a cluster needs before its Alert takes the kind. A kind that it does not take invalidates the whole Alert. */
@@ -22,6 +24,7 @@ export interface FluxKind {
 }
 
 const SOURCE = { group: "source.toolkit.fluxcd.io", role: "source" } as const;
+const REMOTE = { ...SOURCE, reachesHost: true } as const;
 const IMAGE = { group: "image.toolkit.fluxcd.io", role: "source" } as const;
 const OPERATOR = { group: "fluxcd.controlplane.io", alertNeeds: "flux-operator" } as const;
 
@@ -34,11 +37,11 @@ export const FLUX_KINDS: readonly FluxKind[] = [
     command: "kustomization",
   },
   { kind: "HelmRelease", group: "helm.toolkit.fluxcd.io", resource: "helmreleases", role: "release", command: "helmrelease" },
-  { ...SOURCE, kind: "GitRepository", resource: "gitrepositories", commits: true, command: "source git" },
-  { ...SOURCE, kind: "OCIRepository", resource: "ocirepositories", commits: true, command: "source oci" },
-  { ...SOURCE, kind: "HelmRepository", resource: "helmrepositories", command: "source helm" },
+  { ...REMOTE, kind: "GitRepository", resource: "gitrepositories", commits: true, command: "source git" },
+  { ...REMOTE, kind: "OCIRepository", resource: "ocirepositories", commits: true, command: "source oci" },
+  { ...REMOTE, kind: "HelmRepository", resource: "helmrepositories", command: "source helm" },
   { ...SOURCE, kind: "HelmChart", resource: "helmcharts", command: "source chart" },
-  { ...SOURCE, kind: "Bucket", resource: "buckets", commits: true, hasNamesakes: true, command: "source bucket" },
+  { ...REMOTE, kind: "Bucket", resource: "buckets", commits: true, hasNamesakes: true, command: "source bucket" },
   { ...SOURCE, kind: "ExternalArtifact", resource: "externalartifacts", commits: true, alertNeeds: "flux-2.8" },
   {
     kind: "ArtifactGenerator",
@@ -47,7 +50,7 @@ export const FLUX_KINDS: readonly FluxKind[] = [
     role: "source",
     alertNeeds: "flux-2.8",
   },
-  { ...IMAGE, kind: "ImageRepository", resource: "imagerepositories", command: "image repository" },
+  { ...IMAGE, kind: "ImageRepository", resource: "imagerepositories", reachesHost: true, command: "image repository" },
   { ...IMAGE, kind: "ImagePolicy", resource: "imagepolicies", command: "image policy" },
   { ...IMAGE, kind: "ImageUpdateAutomation", resource: "imageupdateautomations", command: "image update" },
   { ...OPERATOR, kind: "ResourceSet", resource: "resourcesets", role: "applier", finishesSilently: true },

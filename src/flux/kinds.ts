@@ -25,6 +25,10 @@ export function hasCommits(ref: Kinded): boolean {
   return fluxKindOf(ref)?.commits === true;
 }
 
+export function reachesHost(ref: Kinded): boolean {
+  return fluxKindOf(ref)?.reachesHost === true;
+}
+
 export function hasNamesakes(ref: Kinded): boolean {
   return fluxKindOf(ref)?.hasNamesakes === true;
 }

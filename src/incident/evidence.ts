@@ -32,7 +32,7 @@ export const evidenceSchema = z.object({
   early: z.enum(["wait", "pod"]).optional().describe("What opened the incident, while Flux has reported no failure"),
   timeouts: z.object({ of: refSchema, count: z.number(), durationMs: z.number().optional() }).optional(),
 
-  rootGroup: z.string().optional().describe("The root's API group"),
+  rootGroup: z.string().optional().describe("The root's API group. It is empty where it is only known not to be Flux's."),
   blockerCount: z.number().optional().describe("The count of all blockers, where their list is cut"),
   notFound: z.boolean().optional().describe("The root is named in a health check, and does not exist"),
   missing: z.boolean().optional().describe("The root is named in a `dependsOn`, and does not exist"),

@@ -6,11 +6,18 @@ import { commitOf } from "../incidents/blame.ts";
 import { addFailureEntries } from "../incidents/entries.ts";
 import { incidentsOfFaults, touchIncidents } from "../incidents/members.ts";
 import { cameAfter } from "../incidents/verdict.ts";
+import { lookupsTable } from "../roots/dns.ts";
 import { claimsOf, claimsTable, suspectsOf } from "../roots/follow.ts";
-import { lookupsTable } from "../roots/shared-roots.ts";
+import { lookBy } from "../store/agenda.ts";
 import type { FluxObject } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
-import { CHANGE_TO_ERROR_MS, FIRST_EXPIRY_CHECK_MS, LEARN_AFTER_MS, LONGEST_CHECK_MS, SAME_RUN_MS } from "../store/timings.ts";
+import {
+  CHANGE_TO_ERROR_MS,
+  FIRST_EXPIRY_CHECK_MS,
+  LONGEST_BACK_OFF_MS,
+  LONGEST_CHECK_MS,
+  SAME_RUN_MS,
+} from "../store/timings.ts";
 import type { Failure, Standing } from "../store/trouble.ts";
 import { standingOf, withStanding } from "../store/trouble.ts";
 import { recoverFrom, relinkObjects } from "./recover.ts";
@@ -85,10 +92,11 @@ export function registerFailure(store: Store, object: FluxObject): void {
   const { ref, failure } = object;
   const key = refKey(ref);
   store.set("failing").put(key, 1);
-  store.wake("expireAt", store.now + FIRST_EXPIRY_CHECK_MS);
-  if (isKustomization(ref)) store.wake("learnAt", store.now + LEARN_AFTER_MS.failure);
+  lookBy(store, object, store.now + FIRST_EXPIRY_CHECK_MS);
+  if (isKustomization(ref)) store.wake("learnAt", store.now + LONGEST_BACK_OFF_MS);
   for (const claim of claimsOf(object)) claimsTable(store).put(claim, key);
-  if (failure?.fault.lookup) lookupsTable(store).put(key, { ...failure.fault.lookup, since: failure.since });
+  if (failure?.fault.lookup)
+    lookupsTable(store).put(key, { ...failure.fault.lookup, since: failure.since, lastAt: failure.lastAt });
   else if (lookupsTable(store).get(key)) lookupsTable(store).delete(key);
 }
 

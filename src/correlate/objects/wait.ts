@@ -12,7 +12,6 @@ import {
   BURST_MS,
   FIRST_EXPIRY_CHECK_MS,
   HELD_UP_MS,
-  LEARN_AFTER_MS,
   MIN_REPEAT_MS,
   RUN_REVIEW_MS,
   SAME_COMMIT_MS,
@@ -29,7 +28,6 @@ const MAX_CHANGED = 200;
 function noteWaitNews(store: Store, placeAt: number): void {
   store.wake("placeAt", Math.max(placeAt, store.now + SECOND_MS));
   store.wake("expireAt", store.now + FIRST_EXPIRY_CHECK_MS);
-  store.wake("learnAt", store.now + LEARN_AFTER_MS.wave);
 }
 
 /** A Kustomization has moved on. The next placement starts the clocks of those that may have waited for it. */
@@ -84,6 +82,8 @@ export function startWait(
     store.wake("placeAt", store.now + (repeats ? BURST_MS : WAVE_PAUSE_MS));
   }
   if (continues) return;
+  // A wave begins, and will overwrite what the last one showed.
+  if (isKustomization(object.ref)) store.wake("learnAt", store.now + SECOND_MS);
   store.set("pending").put(key, 1);
   noteWaitNews(
     store,

@@ -41,7 +41,12 @@ function rootEvidence(store: Store, { finding, status, episode }: IncidentState)
   return {
     ...deadEnd,
     blockerCount,
-    rootGroup: blocker?.group || groupOf(apiVersion ?? "") || pods?.group || store.find(root)?.group,
+    rootGroup:
+      blocker?.group ||
+      groupOf(apiVersion ?? "") ||
+      pods?.group ||
+      store.find(root)?.group ||
+      (isFluxObject(root) && !store.isOfFlux(root) ? "" : undefined),
     notFound: blocker?.status === "NotFound" || undefined,
     // What the pods showed is still the reason after a rollback, unless any pod that starts shows the same.
     why: rootReady && pods?.tentative && !pods.sick ? undefined : pods?.why,

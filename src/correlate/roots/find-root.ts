@@ -1,5 +1,5 @@
 import type { Blocker } from "../../flux/fault.ts";
-import { hasNamesakes, isApplier, isFluxObject, isRelease, WORKLOAD_KINDS } from "../../flux/kinds.ts";
+import { isApplier, isFluxObject, isRelease, WORKLOAD_KINDS } from "../../flux/kinds.ts";
 import { DNS } from "../../flux/network.ts";
 import { causeOf } from "../../flux/wait-list.ts";
 import { refKey, sameRef, toRef } from "../../incident/ref.ts";
@@ -10,8 +10,9 @@ import type { FluxObject } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
 import { CHECK_POLL_MS } from "../store/timings.ts";
 import type { Standing } from "../store/trouble.ts";
+import { dnsFails, LOOKUP_KEY } from "./dns.ts";
 import { claimsTable, follow, followSuspects, type Join, joinFailing, startWalk, type Walk } from "./follow.ts";
-import { dnsFails, LOOKUP_KEY, sharedEnd } from "./shared-roots.ts";
+import { sharedEnd } from "./shared-roots.ts";
 import { silentWaiters, throughWaiters } from "./through-waiters.ts";
 
 /** Where an object's failure leads: to incidents of other objects, to an end of its own, or to both. */
@@ -84,16 +85,10 @@ function joinClaim(walk: Walk, claim: string): boolean {
   return walk.joins.length > 0;
 }
 
-/** A list of blockers has no API groups. A kind whose name other projects use too is Flux's only if Flux has spoken of the object. */
-function isOfFlux(store: Store, blocker: Blocker): boolean {
-  const known = store.find(blocker);
-  return isFluxObject(blocker) && (!hasNamesakes(blocker) || Boolean(known?.heardAt ?? known?.sight));
-}
-
 function findEnd(walk: Walk, object: FluxObject, failure: Standing): End | undefined {
   const { store } = walk;
   const { fault } = failure;
-  if (dnsFails(store, failure))
+  if (dnsFails(store, object, failure))
     return { root: DNS, blockers: [DNS], cause: "source-unavailable", confidence: "certain", guess: false };
   if (fault.lookup) walk.visited.add(LOOKUP_KEY);
   const shared = sharedEnd(walk, object, fault);
@@ -109,7 +104,7 @@ function findEnd(walk: Walk, object: FluxObject, failure: Standing): End | undef
 
   // Other controllers, such as Terraform's, report through Flux too, and their own error says more than a check's timeout.
   const reports = (blocker: Blocker): boolean =>
-    !blocker.cause && (isOfFlux(store, blocker) || (fault.inCheck === true && store.find(blocker)?.failsIn !== undefined));
+    !blocker.cause && (store.isOfFlux(blocker) || (fault.inCheck === true && store.find(blocker)?.failsIn !== undefined));
   const links = fault.blockers.filter(reports);
   const plain = fault.blockers.filter((blocker) => !reports(blocker));
   for (const namesake of plain.filter(isFluxObject)) walk.visited.add(refKey(namesake));

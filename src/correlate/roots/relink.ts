@@ -4,9 +4,10 @@ import { refKey } from "../../incident/ref.ts";
 import type { FluxObject } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
 import type { Link } from "../store/trouble.ts";
+import { LOOKUP_KEY } from "./dns.ts";
 import { claimsOf } from "./follow.ts";
 import { link } from "./link.ts";
-import { LOOKUP_KEY, reasonKey } from "./shared-roots.ts";
+import { reasonKey } from "./shared-roots.ts";
 
 const MAX_VISITS = 4;
 

@@ -16,6 +16,12 @@ export interface ClusterState {
   /** When a commit last arrived, and when a Kustomization was last created. */
   commitAt?: number;
   createdAt?: number;
+  /** When a source last reached its host while some name did not resolve. */
+  resolvedAt?: number;
+  /** A receipt time at which the cluster sent something. It is renewed only now and then, to spare each heartbeat a second row. */
+  heardAt?: number;
+  /** Every failing object is on the agenda. Format 1 had none. */
+  hasAgenda?: boolean;
   /** Receipt times: of the first event, of the end of the cluster's last silent time, and of the timers. */
   firstHeardAt?: number;
   resumedAt?: number;

@@ -59,6 +59,8 @@ interface Identity {
   deletedAt?: number;
   /** Only its absence from snapshots said that it was deleted, so any sign of it takes that back. */
   presumedDeleted?: boolean;
+  /** The receipt time of its place on the agenda. */
+  lookAt?: number;
   /** When a newer revision last cancelled its Helm action. */
   cancelledAt?: number;
 }

@@ -1,3 +1,4 @@
+import { hasNamesakes, isFluxObject } from "../../flux/kinds.ts";
 import type { Workload } from "../../flux/workloads.ts";
 import type { Episode } from "../../incident/incident.ts";
 import { Problem } from "../../incident/problem.ts";
@@ -87,6 +88,11 @@ export class Store {
 
   find(ref: Ref | undefined): FluxObject | undefined {
     return this.objects.get(ref && refKey(ref));
+  }
+
+  /** Flux's lists have no API groups. A kind whose name other projects use too is Flux's only if Flux has spoken of the object. */
+  isOfFlux(ref: Ref): boolean {
+    return isFluxObject(ref) && (!hasNamesakes(ref) || Boolean(this.find(ref)?.heardAt ?? this.find(ref)?.sight));
   }
 
   object(ref: Ref): FluxObject {

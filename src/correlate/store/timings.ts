@@ -38,12 +38,6 @@ export const SHORTEST_INTERVAL_SHARE = 0.8;
 /** One that has moved on stays in view for this long, so that each placement of its wave sees the move. */
 export const MOVE_KEPT_MS = 2 * WAVE_PAUSE_MS;
 
-/** The graph learns from a commit once its wave has passed, and now and then from the runs beside a failure. */
-export const LEARN_AFTER_MS = { wave: 2 * MINUTE_MS, failure: 15 * MINUTE_MS };
-
-/** Learning reads every object, so a larger cluster does it more rarely. */
-export const LEARN_REST_MS_PER_OBJECT = 50;
-
 /** A Kustomization that does not wait for what it applied finishes at once. One that is still running after this does wait. */
 export const CHECK_SHOWS_MS = 24 * SECOND_MS;
 

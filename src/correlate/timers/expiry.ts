@@ -1,12 +1,16 @@
+import { natureOf } from "../../flux/faults/table.ts";
 import { isRelease } from "../../flux/kinds.ts";
 import { isKustomization, refLabel } from "../../incident/ref.ts";
 import { earliest, HOUR_MS, MINUTE_MS } from "../../incident/time.ts";
 import { span } from "../../incident/words.ts";
+import { releaseOf } from "../incidents/blame.ts";
 import { dropIncident } from "../incidents/lifecycle.ts";
+import { membersOf } from "../incidents/members.ts";
 import { addEntry } from "../incidents/timeline.ts";
 import { markGivenUp } from "../objects/fail.ts";
-import { clearFailure } from "../objects/recover.ts";
+import { clearFailure, dropFaults } from "../objects/recover.ts";
 import { abandon } from "../objects/wait.ts";
+import { lookBy, nextLookAt, takeDue } from "../store/agenda.ts";
 import { lastHeard } from "../store/heard.ts";
 import { type FluxObject, notReadySince } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
@@ -20,6 +24,8 @@ import {
   SILENT_CYCLES,
   UNKNOWN_INTERVAL_MS,
 } from "../store/timings.ts";
+import type { Standing } from "../store/trouble.ts";
+import { standingOf } from "../store/trouble.ts";
 
 /** How often an object in trouble speaks. One that Flux does not retry has no cycle. */
 function cycleOf(store: Store, object: FluxObject): number | undefined {
@@ -68,32 +74,72 @@ function noteStall(store: Store, object: FluxObject): number | undefined {
   return dueAt > store.now ? dueAt : undefined;
 }
 
-/** Gives up on what has been silent for three of its own cycles, or that nobody has heard of for `staleAfter`. Gives the next time to look. */
-function expireObjects(store: Store): number | undefined {
+/** Whether anything that still speaks waits for a stalled object, or fails on it. */
+function isAwaited(store: Store, { failsIn = [] }: FluxObject): boolean {
+  return failsIn.some(({ id }) =>
+    store.objects
+      .all((["failing", "waiting"] as const).flatMap((role) => membersOf(store, id, role).keys()))
+      .filter(({ failsIn: links = [], heldBy = [] }) => heldBy.includes(id) || links.some((link) => link.id === id))
+      .some((member) => notReadySince(member) !== undefined && cycleOf(store, member) !== undefined),
+  );
+}
+
+/** An outage behind another fault is no longer tried, and most pass. It is closed after three cycles, with no recovery seen. */
+function expireMasked(store: Store, object: FluxObject, cycleMs: number): number | undefined {
+  const outages = standingOf(object.failure).filter(({ masked, fault }) => masked && natureOf(fault) === "outage");
+  const dueAt = ({ lastAt }: Standing): number => lastAt + SILENT_CYCLES * cycleMs;
+  const { over = [], rest = [] } = Object.groupBy(outages, (each) => (dueAt(each) <= store.now ? "over" : "rest"));
+  dropFaults(store, object, over, store.now, ({ episode }) => {
+    episode.closedAs = "silent";
+  });
+  return earliest(...rest.map(dueAt));
+}
+
+/**
+ * Gives up on an object that has been silent for three of its own cycles, or that nobody has heard of for `staleAfter`.
+ * Gives the next time to look at it.
+ */
+function expireObject(store: Store, object: FluxObject, talkedSince: (time: number) => boolean): number | undefined {
   const { now, state, settings } = store;
-  const keys = (["failing", "pending", "placed", "running"] as const).flatMap((name) => store.set(name).keys());
-  const objects = store.objects.all([...new Set(keys)]).filter((object) => notReadySince(object) !== undefined);
-  const idsOf = ({ failsIn = [], heldBy = [] }: FluxObject): string[] => [...failsIn.map(({ id }) => id), ...heldBy];
-  const awaited = new Set(objects.flatMap((object) => (cycleOf(store, object) === undefined ? [] : idsOf(object))));
-  let heardAt: number | undefined;
-  let nextAt: number | undefined;
-  for (const object of objects) {
-    const cycleMs = cycleOf(store, object);
-    const shownAt = lastShown(store, object);
-    // A stalled object stays for as long as anything waits for it, and nothing is closed while the whole cluster is silent.
-    const needed = state.silentIncident !== undefined || (cycleMs === undefined && idsOf(object).some((id) => awaited.has(id)));
-    const staleAt = shownAt + settings.staleAfter;
-    const silentAt = cycleMs === undefined ? staleAt : shownAt + SILENT_CYCLES * cycleMs;
-    if (cycleMs !== undefined && silentAt <= now) heardAt ??= lastHeard(store, store.objects.scan());
-    const talks = cycleMs !== undefined && (heardAt ?? 0) > Math.max(shownAt, now - cycleMs);
-    if (silentAt <= now && talks) giveUp(store, object, now - shownAt, "silent");
-    else if (staleAt <= now && !needed) giveUp(store, object, now - shownAt, "stale");
-    else {
-      const dueAt = Math.min(silentAt, staleAt);
-      nextAt = earliest(nextAt, dueAt > now ? dueAt : now + (cycleMs ?? 2 * HOUR_MS) / 2, noteStall(store, object));
-    }
+  const cycleMs = cycleOf(store, object);
+  // A stalled object says nothing. It is there for as long as the Kustomization that applies it runs on without pruning it.
+  const owner = cycleMs === undefined ? store.find((releaseOf(store, object.ref) ?? object).owner) : undefined;
+  const shownAt = Math.max(lastShown(store, object), owner && !owner.deletedAt ? (owner.heardAt ?? 0) : 0);
+  const staleAt = shownAt + settings.staleAfter;
+  const silentAt = cycleMs === undefined ? staleAt : shownAt + SILENT_CYCLES * cycleMs;
+  // Nothing is closed while the whole cluster is silent, or while the controller runs nothing.
+  const isHeard = state.silentIncident === undefined && !store.ifOpen(state.standstill);
+  if (isHeard && cycleMs !== undefined && silentAt <= now && talkedSince(Math.max(shownAt, now - cycleMs)))
+    giveUp(store, object, now - shownAt, "silent");
+  else if (isHeard && staleAt <= now && (cycleMs !== undefined || !isAwaited(store, object)))
+    giveUp(store, object, now - shownAt, "stale");
+  else {
+    const dueAt = Math.min(silentAt, staleAt);
+    const maskedAt = expireMasked(store, object, cycleMs ?? LONGEST_BACK_OFF_MS);
+    return earliest(dueAt > now ? dueAt : now + (cycleMs ?? 2 * HOUR_MS) / 2, noteStall(store, object), maskedAt);
   }
-  return nextAt;
+  return undefined;
+}
+
+function expireObjects(store: Store): number | undefined {
+  const { state } = store;
+  let heardAt: number | undefined;
+  const talkedSince = (time: number): boolean => {
+    if ((state.heardAt ?? 0) <= time) heardAt ??= lastHeard(store, store.objects.scan());
+    return (heardAt ?? state.heardAt ?? 0) > time;
+  };
+  const keys = [...(["pending", "placed", "running"] as const), ...(state.hasAgenda ? [] : (["failing"] as const))].flatMap(
+    (name) => store.set(name).keys(),
+  );
+  state.hasAgenda = true;
+  let nextAt: number | undefined;
+  for (const object of new Set([...takeDue(store), ...store.objects.all(keys)])) {
+    if (notReadySince(object) === undefined || (object.failure?.bypassed && !object.wait && !object.run)) continue;
+    const dueAt = expireObject(store, object, talkedSince);
+    if (dueAt !== undefined && object.failure) lookBy(store, object, dueAt);
+    else nextAt = earliest(nextAt, dueAt);
+  }
+  return earliest(nextAt, nextLookAt(store));
 }
 
 /** Ends what has gone quiet, and drops the incidents that can no longer reopen. */

@@ -26,6 +26,7 @@ export function hear(store: Store): void {
     state.resumedAt = now;
   }
   state.silentIncident = undefined;
+  if (now - (state.heardAt ?? 0) > store.settings.silentAfter / 2) state.heardAt = now;
   state.cleanAt ??= now + CLEAN_EVERY_MS;
   if (state.sendsHeartbeats || state.snapshot) state.silentAt ??= now + Math.max(store.settings.silentAfter, SECOND_MS);
 }
@@ -54,6 +55,8 @@ export function checkSilentCluster(store: Store): void {
   const { state, now } = store;
   // A timer that fires late means that Holdup was away, and could not have heard the cluster.
   if (now - (state.silentAt ?? now) > CLOCK_TOLERANCE_MS) state.resumedAt = now;
+  state.silentAt = (state.heardAt ?? 0) + store.settings.silentAfter;
+  if (state.silentAt > now) return;
   const objects = store.objects.scan();
   const heardAt = lastHeard(store, objects);
   const shortestMs = shortestInterval(store, objects, heardAt);
