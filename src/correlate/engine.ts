@@ -20,6 +20,7 @@ import { type EngineOptions, Store } from "./store/store.ts";
 import { cleanUp } from "./timers/clean-up.ts";
 import { expire } from "./timers/expiry.ts";
 import { checkSilentCluster } from "./timers/silent-cluster.ts";
+import { checkStandstill, expectRuns } from "./timers/standstill.ts";
 import { learn } from "./waiters/graph.ts";
 import { placeWaiters } from "./waiters/place.ts";
 
@@ -45,11 +46,13 @@ export class Engine {
   #step(now: number, work: (store: Store) => void): Outlook {
     const store = new Store(this.#options, now);
     upgradeCommits(store);
+    const { commitAt } = store.state;
     work(store);
+    if (store.state.commitAt !== commitAt) expectRuns(store);
     concludeStep(store);
     store.flush();
-    const { placeAt, expireAt, silentAt, learnAt, cleanAt, commitsAt, unpublished = false } = store.state;
-    return { wakeAt: earliest(placeAt, expireAt, silentAt, learnAt, cleanAt, commitsAt), changed: unpublished };
+    const { placeAt, expireAt, silentAt, learnAt, cleanAt, commitsAt, standstillAt, unpublished = false } = store.state;
+    return { wakeAt: earliest(placeAt, expireAt, silentAt, learnAt, cleanAt, commitsAt, standstillAt), changed: unpublished };
   }
 
   ingest(input: Input, now: number): Outlook {
@@ -66,6 +69,7 @@ export class Engine {
       const { state } = store;
       const due = (at: number | undefined): boolean => at !== undefined && at <= now;
       if (due(state.commitsAt)) reviewCommits(store);
+      if (due(state.standstillAt)) checkStandstill(store);
       if (due(state.silentAt)) checkSilentCluster(store);
       if (due(state.expireAt)) expire(store);
       if (due(state.cleanAt)) cleanUp(store);

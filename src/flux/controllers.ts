@@ -1,7 +1,7 @@
 import type { Ref } from "../incident/ref.ts";
 
 /** Each of Flux's controllers, with the workers that it has where `--concurrent` is not given. */
-const DEFAULT_WORKERS = {
+export const DEFAULT_WORKERS = {
   "kustomize-controller": 4,
   "helm-controller": 4,
   "source-controller": 2,

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { changeEvidence } from "./change-evidence.ts";
 import { refSchema } from "./ref.ts";
+import { timeSchema } from "./time.ts";
 import { workloadEvidence } from "./workload-evidence.ts";
 
 const otherIncidentSchema = z.object({ id: z.string(), root: refSchema });
@@ -38,6 +39,13 @@ export const evidenceSchema = z.object({
   missing: z.boolean().optional().describe("The root is named in a `dependsOn`, and does not exist"),
   cycle: z.array(refSchema).optional().describe("The objects of a `dependsOn` cycle. Each depends on the next."),
   readyExpr: refSchema.optional().describe("The waiter whose `readyExpr` on a dependency is false"),
+  operatorOf: z.string().optional().describe("The root is the operator of this kind, for which health checks wait"),
+  controller: z.string().optional().describe("The root is this controller of Flux's, and it runs nothing"),
+  standstill: z
+    .object({ holders: z.array(refSchema), holderCount: z.number(), workers: z.number().optional() })
+    .optional()
+    .describe("The controller is not known to be down: what holds its workers, and how many a snapshot shows that it has"),
+  maskedSince: timeSchema.optional().describe("When Flux last spoke of the fault. Its runs have since failed on something else."),
   ...workloadEvidence,
 
   rolledBack: z.enum(["rollback", "uninstall"]).optional().describe("How Helm undid the action that failed"),
@@ -47,7 +55,10 @@ export const evidenceSchema = z.object({
     .describe("Helm tried to undo the action that failed, and that failed too"),
   stalled: z.array(refSchema).optional().describe("The releases that Flux has given up on"),
   outageOver: z.boolean().optional().describe("The shared thing serves again, and only stalled releases remain"),
-  rootReady: z.boolean().optional().describe("A snapshot shows the root healthy, and only the release is still failed"),
+  rootReady: z
+    .boolean()
+    .optional()
+    .describe("The root is healthy by now, and only the object that waited for it is still failed"),
   suspended: refSchema.optional(),
 
   ...changeEvidence,

@@ -63,6 +63,10 @@ export function resume(ref: Ref): Command {
   return kind ? ["flux", ...inNamespace(ref), "resume", ...kind.split(" "), nameIn(ref)] : describe(ref);
 }
 
+export function reconcile(ref: Ref): Command {
+  return isKustomization(ref) ? ["flux", ...inNamespace(ref), "reconcile", "kustomization", nameIn(ref)] : describe(ref);
+}
+
 /** Gives a stalled release its retries back. */
 export function retry(release: Ref): Command {
   return ["flux", ...inNamespace(release), "reconcile", "helmrelease", nameIn(release), "--reset"];

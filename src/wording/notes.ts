@@ -38,11 +38,11 @@ const stalled: Note = (incident) => {
 };
 
 /** One timeout cannot tell a slow rollout from one that is stuck. Nor is a root blocked that is ready or rolled back. */
-const blocked: Note = ({ cause, evidence: { gate, usualMs, timeouts, rootReady, rolledBack, notFound, why } }) => {
+const blocked: Note = ({ cause, evidence: { gate, usualMs, timeouts, rootReady, rolledBack, notFound, maskedSince, why } }) => {
   // A reason from its pods says as much.
   if (why) return undefined;
   const long = usualMs && (timeouts?.durationMs ?? 0) > 10 * usualMs && sameRef(timeouts?.of, gate);
-  if (!gate || !long || !isWorkloadFault(cause) || rootReady || rolledBack || notFound) return undefined;
+  if (!gate || !long || !isWorkloadFault(cause) || rootReady || rolledBack || notFound || maskedSince) return undefined;
   return `${gate.name} is blocked, not slow: it usually reconciles in ${span(usualMs)}.`;
 };
 
@@ -64,10 +64,13 @@ export const OPEN_NOTES: Note[] = [
   notUndone,
   stalled,
   blocked,
+  ({ evidence: { maskedSince }, reporter }) =>
+    maskedSince && `${refLabel(reporter)} now fails on something else, which hides whether this is mended.`,
   ({ confidence, evidence }) =>
     confidence === "likely" &&
     !evidence.early &&
     !evidence.notFound &&
+    !evidence.rootReady &&
     "This root is likely, not certain: Flux has named nothing deeper.",
   releasesWait,
   undecided,
@@ -84,7 +87,7 @@ export const OPEN_NOTES: Note[] = [
 export function endingOf({ status, recovery, evidence }: Incident): string | undefined {
   if (status !== "resolved") return undefined;
   if (evidence.closedBy) return `Resolved by ${evidence.closedBy}.`;
-  if (evidence.stillFailing) return "The health check was changed, not the workload.";
+  if (evidence.stillFailing) return "The Kustomization's spec was changed, so its health check may no longer cover the workload.";
   if (recovery !== "unknown") return undefined;
   return evidence.closedAs === "stale"
     ? "Holdup has heard nothing of it for too long to keep it open. It may still be failing."

@@ -4,7 +4,8 @@ import { isOutage, isWorkloadFault } from "../incident/cause.ts";
 import { isKustomization, refLabel, sameRef } from "../incident/ref.ts";
 import { counted, listed } from "../incident/words.ts";
 import { type Case, isShared, nameOf, sayIn, type Words } from "./case.ts";
-import { describe, kubectl, listUnready, retry, show, warnings } from "./commands.ts";
+import { describe, kubectl, listUnready, reconcile, retry, show, warnings } from "./commands.ts";
+import { CONTROLLER_DOWN, NOTHING_RUNS, WORKERS_TAKEN } from "./controllers.ts";
 import { wordsOfFault } from "./fault-words.ts";
 import { fetchFails, inspectReporter } from "./phrases.ts";
 import { blockersOf } from "./workloads.ts";
@@ -34,6 +35,20 @@ function onlyStalledFail({ affected, reporter, evidence: { stalled = [] } }: Cas
 
 /** What the engine has learnt beyond the error, and which makes its cause's words untrue. The first row that fits is taken. */
 const SITUATIONS: Situation[] = [
+  { when: ({ evidence }) => evidence.standstill?.holderCount, ...WORKERS_TAKEN },
+  { when: ({ evidence }) => evidence.standstill, ...NOTHING_RUNS },
+  { when: ({ evidence }) => evidence.controller, ...CONTROLLER_DOWN },
+  {
+    when: ({ evidence }) => evidence.operatorOf,
+    brief: ({ name, evidence }) => `${name}, the operator for ${evidence.operatorOf}, is not ready`,
+    full: ({ label, evidence: { operatorOf = "" }, say }) =>
+      say`${label} [is|was] not ready, and came with the CRD for ${operatorOf}. So an object of that kind [does|did] not become ready`,
+  },
+  {
+    when: ({ evidence }) => evidence.early === "pod" && !evidence.reporter,
+    full: (it) =>
+      it.say`${blockersOf(it)} ${it.blockers.length > 1 ? it.say`[are|were]` : it.say`[is|was]`} not ready, though Flux [reports|reported] a success`,
+  },
   {
     when: ({ evidence }) => evidence.cycle?.length,
     brief: cycleOf,
@@ -106,6 +121,12 @@ const SITUATIONS: Situation[] = [
     brief: ({ root, reporter }) => `${nameOf(reporter)} is still failed, though ${root.kind} ${root.name} is ready`,
     full: ({ label, reporter }) => `${label} became ready only after Helm had given ${refLabel(reporter)} up as failed`,
     next: ({ reporter }) => retry(reporter),
+  },
+  {
+    when: ({ evidence }) => evidence.rootReady,
+    brief: ({ name, reporter }) => `${name} has succeeded, and ${nameOf(reporter)} has not run since`,
+    full: (it) => `${refLabel(it.reporter)} stays failed until its next run, since ${blockersOf(it)} succeeded too late`,
+    next: ({ reporter }) => reconcile(reporter),
   },
   {
     when: ({ evidence }) => evidence.reporterFault,

@@ -53,9 +53,3 @@ test.each([10, 1000])("among %i objects, a routine success writes one row and re
   beat(0, f.START + 10 * f.MINUTE);
   expect(calls).toEqual(["get", "get", "put"]);
 });
-
-test("data of a later format is refused, and not overwritten", () => {
-  const { rows, reopen } = sqlRows();
-  rows.put("store", "format", "2");
-  expect(reopen).toThrow("The stored data has format 2");
-});

@@ -1,5 +1,4 @@
 import { DatabaseSync } from "node:sqlite";
-import { FORMAT } from "../../src/incident/incident.ts";
 import { SqlRows } from "../../src/rows/sql-rows.ts";
 
 /** The Cluster object's own store, on the SQLite that comes with Node. */
@@ -11,6 +10,6 @@ export function sqlRows() {
     const rows = statements.get(query).all(...values);
     return { raw: () => rows.map((row) => Object.values(row)) };
   };
-  const reopen = () => new SqlRows({ exec }, FORMAT);
+  const reopen = () => new SqlRows({ exec });
   return { rows: reopen(), reopen, dump: () => JSON.stringify(database.prepare("SELECT * FROM rows").all()) };
 }

@@ -94,6 +94,8 @@ export function describe(store: Store, incident: IncidentState, end: End, object
   // A checked object whose own controller speaks knows best why it is not ready.
   const isRoot = !isFluxObject(ref) && sameRef(ref, before.root);
   const better = same || vacant || next.rank > before.rank;
+  // Whatever fails on a controller that is down knows less of it than the snapshots do.
+  if (before.deadEnd?.controller && before.kind === "fault") return;
   if (!(isRoot || (better && (next.rank >= before.rank || end.confidence === "certain")))) return;
 
   // The list of blockers has no stable order, so a named root stays for as long as it is on it.

@@ -107,6 +107,7 @@ export function endIncident(store: Store, incident: IncidentState, status: "reso
   incident.episode.resolvedAt = Math.max(at, incident.episode.since, incident.episode.releasedAt ?? at);
   undecidedOf(store, incident.id).clear();
   store.set("open").delete(incident.id);
+  if (store.state.standstill === incident.id) store.state.standstill = undefined;
   store.ended.put(incident.id, store.now);
   store.state.placeAll = true;
   store.wake("placeAt", store.now + WAVE_PAUSE_MS);

@@ -64,7 +64,8 @@ export function concludeStep(store: Store): void {
     const incident = store.ifOpen(id);
     if (!incident) continue;
     const { liveFailing, liveWaiting } = incident.episode.counts;
-    if (liveFailing > 0 || (incident.finding.kind === "wait" && liveWaiting > 0)) continue;
+    if (liveFailing > 0 || incident.episode.wellSnapshots !== undefined || (incident.finding.kind === "wait" && liveWaiting > 0))
+      continue;
     let targetId = movedTo;
     while (targetId && successors.has(targetId)) targetId = successors.get(targetId);
     // Where the root itself has recovered, a parent that moves on to another incident does not take this one along.

@@ -3,7 +3,7 @@ import { isFluxObject, refFromPath } from "../../flux/kinds.ts";
 import { type Reading, readEvent } from "../../flux/read-event.ts";
 import { groupOf } from "../../flux/snapshot.ts";
 import { fingerprint } from "../../incident/fingerprint.ts";
-import { refLabel } from "../../incident/ref.ts";
+import { isKustomization, refLabel } from "../../incident/ref.ts";
 import { SECOND_MS } from "../../incident/time.ts";
 import { followEvent } from "../commits/inputs.ts";
 import { noteCommit } from "../commits/revisions.ts";
@@ -14,6 +14,7 @@ import type { FluxObject } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
 import { SIGHT_LASTS_MS } from "../store/timings.ts";
 import { hear } from "../timers/silent-cluster.ts";
+import { noteSpoken } from "../timers/standstill.ts";
 import { noteChanges, noteLaterCommit } from "./changes.ts";
 import { decideHealth } from "./health.ts";
 
@@ -97,5 +98,6 @@ export function onEvent(store: Store, event: FluxEvent): void {
   noteFacts(store, object, reading, at, metadata.revision);
   if (alive) decideHealth(store, object, reading, order, metadata.revision);
   followEvent(store, object, reading, at, metadata);
+  if (isKustomization(object.ref)) noteSpoken(store);
   hear(store);
 }

@@ -1,18 +1,19 @@
 import type { Fault } from "../../flux/fault.ts";
-import { isFluxObject, isRelease } from "../../flux/kinds.ts";
+import { isApplier, isFluxObject, isRelease } from "../../flux/kinds.ts";
 import type { Sighting } from "../../flux/sightings.ts";
 import type { Workload } from "../../flux/workloads.ts";
 import { isKustomization, type Ref, refKey, refLabel } from "../../incident/ref.ts";
 import { memberOf, retract } from "../incidents/members.ts";
 import { fail, markGivenUp } from "../objects/fail.ts";
 import { believedTime, outranksVersions } from "../objects/order.ts";
-import { recover } from "../objects/recover.ts";
+import { recover, recoverFrom } from "../objects/recover.ts";
 import { detailOf } from "../objects/standing.ts";
 import { finishRun, noteMove, noteReleaseDone, startRun, startWait } from "../objects/wait.ts";
 import { type FluxObject, notReadySince } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
 import { SNAPSHOT_INTERVAL_MS, STATUS_LAG_MS } from "../store/timings.ts";
-import { stillSince } from "../store/trouble.ts";
+import type { Failure, Standing } from "../store/trouble.ts";
+import { standingOf, stillSince } from "../store/trouble.ts";
 
 // What a snapshot shows of one Flux object.
 
@@ -31,11 +32,35 @@ export function noteSpec(store: Store, object: FluxObject, sighting: Sighting, h
   // The generation that failed is the one that the first snapshot of the failure shows.
   const failing = object.failure?.generation ?? (object.wait && object.sight?.gate ? object.sight.generation : undefined);
   if (failing && generation && generation > failing && generation !== object.sight?.generation) object.reconfigured = { at };
-  object.sight = { hash, generation, suspended: suspended || undefined, gate, awaits: awaits.length > 0 ? awaits : undefined };
+  const isUnobserved =
+    sighting.state.type !== "checking" && (generation ?? 0) > (sighting.observedGeneration ?? 0) && !sighting.statusless;
+  object.sight = {
+    hash,
+    generation,
+    path: sighting.path,
+    plainAt: sighting.freeOfSecrets ? (sighting.revision ?? "") : undefined,
+    unobservedSince: isUnobserved ? (object.sight?.unobservedSince ?? at) : undefined,
+    suspended: suspended || undefined,
+    gate,
+    awaits: awaits.length > 0 ? awaits : undefined,
+  };
   object.dependsOn = sighting.dependsOn.length > 0 ? sighting.dependsOn : undefined;
   object.owner = sighting.owner ?? object.owner;
   object.intervalMs ??= sighting.intervalMs;
   if (Object.keys(sighting.metadata).length > 0) object.metadata = { ...object.metadata, ...sighting.metadata };
+}
+
+function namedBy(failure: Failure | undefined): Set<string> {
+  return new Set(standingOf(failure).flatMap(({ fault }) => fault.blockers.map(refKey)));
+}
+
+/** Whether a condition tells of a fault that no event has. */
+function isNews(failure: Failure, { cause, blockers }: Fault): boolean {
+  const named = namedBy(failure);
+  return (
+    standingOf(failure).every(({ fault, masked }) => masked || fault.cause !== cause) ||
+    blockers.some((ref) => !named.has(refKey(ref)))
+  );
 }
 
 export function noteState(store: Store, object: FluxObject, { state, version, revision }: Sighting, at: number): void {
@@ -75,7 +100,7 @@ export function noteState(store: Store, object: FluxObject, { state, version, re
   const differs =
     !failure ||
     failure.early ||
-    (failure.fault.cause !== state.fault.cause && detailOf(state.fault) === 3 && since > failure.lastAt + STATUS_LAG_MS);
+    (isNews(failure, state.fault) && detailOf(state.fault) === 3 && since > failure.lastAt + STATUS_LAG_MS);
   object.decided = { at, version, sighted: "failed" };
   if (differs)
     fail(
@@ -110,14 +135,24 @@ export function noteSickPods(
   const checking = state.type === "checking" && run !== undefined;
   if (suspended || !(checking || (state.type === "failed" && failure?.fault.inCheck))) return;
   const known = failure && (failure.fault.inCheck || !checking) ? detailOf(failure.fault) : 0;
-  const found = awaits.flatMap((ref) => sick.get(refKey(ref)) ?? []);
+  // A health check that has named its blockers can gain further ones.
+  const named = known === 3 && checking && isApplier(object.ref) ? namedBy(failure) : undefined;
+  const found = awaits.flatMap((ref) => (!named?.has(refKey(ref)) && sick.get(refKey(ref))) || []);
   const [first] = found;
   const suspects: Ref[] = awaits.filter((ref) => !isFluxObject(ref));
-  const common = { inCheck: true, bare: true, durationMs: failure ? undefined : at - (run?.since ?? at) };
+  const common = { inCheck: true, bare: true, durationMs: failure && !named ? undefined : at - (run?.since ?? at) };
   let fault: Fault | undefined;
-  if (first && known < 3) {
+  if (first && (known < 3 || named)) {
     const blockers = found.map(({ ref }) => ({ ...ref, status: "InProgress" }));
     fault = { ...common, cause: "workload-not-ready", blockers, line: `${refLabel(first.ref)} has a sick pod: ${first.why}` };
   } else if (failure && known === 1 && suspects.length > 0) fault = { ...failure.fault, timedOut: false, suspects };
   if (fault) fail(store, object, { fault, at, revision, early: first ? "pod" : failure?.early, repeat: true }, run?.blockedSince);
+}
+
+/** A fault that later errors have masked is over when a snapshot shows all its blockers ready. */
+export function noteReadyBlockers(store: Store, object: FluxObject, workloads: Map<string, Workload>, at: number): void {
+  const isWell = ({ masked, fault: { blockers, inCheck } }: Standing): boolean =>
+    Boolean(masked && inCheck) && blockers.length > 0 && blockers.every((ref) => workloads.get(refKey(ref))?.ready);
+  // A release that was rolled back has ready workloads, and still fails.
+  if (isApplier(object.ref)) recoverFrom(store, object, standingOf(object.failure).filter(isWell), at);
 }

@@ -1,3 +1,4 @@
+import { operatorsIn } from "../../flux/operators.ts";
 import { readSnapshot } from "../../flux/sightings.ts";
 import type { Snapshot } from "../../flux/snapshot.ts";
 import { fingerprint } from "../../incident/fingerprint.ts";
@@ -17,7 +18,8 @@ import {
   SNAPSHOT_INTERVAL_MS,
 } from "../store/timings.ts";
 import { hear } from "../timers/silent-cluster.ts";
-import { noteSickPods, noteSpec, noteState, noteWait } from "./sighting.ts";
+import { noteOperators, noteSickRoots, noteSickSince } from "./sick-roots.ts";
+import { noteReadyBlockers, noteSickPods, noteSpec, noteState, noteWait } from "./sighting.ts";
 import { noteWorkloads, updateFindings } from "./workloads.ts";
 
 /** One snapshot that lacks an object may be wrong, so it takes several to show that the object was deleted. */
@@ -46,15 +48,18 @@ export function onSnapshot(store: Store, snapshot: Snapshot): void {
   const inRow = intervalMs !== undefined && intervalMs < SIGHT_LASTS_MS ? Math.min((last?.inRow ?? 1) + 1, REGULAR_SNAPSHOTS) : 1;
   state.snapshot = { observedAt, receivedAt: now, inRow, intervalMs };
   const at = believedTime(observedAt, now);
-  const { sightings, workloads } = readSnapshot(snapshot);
+  const { sightings, workloads, controllers } = readSnapshot(snapshot);
   const sick = noteWorkloads(store, workloads);
+  const sickSince = noteSickSince(store, sick, controllers, at);
+  noteOperators(store, operatorsIn(snapshot, workloads), sickSince);
   const unseen = new Map(store.objects.scan().map((object) => [refKey(object.ref), object]));
 
   const changed = sightings.flatMap((sighting) => {
     const { ref, uid, generation, state: sighted, suspended, dependsOn, owner, metadata } = sighting;
     const known = unseen.get(refKey(ref));
     unseen.delete(refKey(ref));
-    const hash = fingerprint([uid, generation, sighted.type, suspended, dependsOn, owner, metadata]);
+    const plainAt = sighting.freeOfSecrets && sighting.revision;
+    const hash = fingerprint([uid, generation, sighted.type, suspended, dependsOn, owner, metadata, plainAt]);
     if (known?.sight?.hash === hash && sighted.type === "ready" && !notReadySince(known) && !known.missedSnapshots) return [];
     const object = store.object(ref);
     if (!admit(store, object, uid, at)) return [];
@@ -67,14 +72,25 @@ export function onSnapshot(store: Store, snapshot: Snapshot): void {
   for (const { object, sighting } of changed) {
     noteWait(store, object, sighting, at);
     noteSickPods(store, object, sighting, sick, at);
+    noteReadyBlockers(store, object, workloads, at);
     if (object.failure) object.failure.generation ??= sighting.generation;
   }
 
-  noteAbsent(store, [...unseen.values()], new Set(sightings.map(({ ref }) => ref.kind)), at);
+  // A snapshot that lists none of Flux's objects is not believed.
+  if (sightings.length > 0) noteSickRoots(store, { workloads, controllers, sickSince }, at);
+  const unread = new Set(snapshot.unread?.flatMap(({ verb, kind }) => (verb === "list" && kind) || []));
+  noteAbsent(
+    store,
+    [...unseen.values()].filter(({ ref }) => !unread.has(ref.kind)),
+    new Set(sightings.map(({ ref }) => ref.kind)),
+    at,
+  );
   if (changed.some(({ object }) => object.wait || object.run)) {
     state.placeAll = true;
     store.wake("placeAt", now + SECOND_MS);
   }
   followSnapshot(store, sightings, workloads, at);
+  if (state.standstill || changed.some(({ object }) => object.sight?.unobservedSince))
+    store.wake("standstillAt", now + SECOND_MS);
   hear(store);
 }

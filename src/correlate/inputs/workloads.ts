@@ -47,7 +47,7 @@ function explaining({ root, blockers }: Finding, workloads: Map<string, Workload
 
 function notePods(store: Store, incident: IncidentState, workloads: Map<string, Workload>, at: number): void {
   const { finding } = incident;
-  const before: RootHealth | undefined = finding.pods;
+  const before = finding.pods;
   const [root, worst] = [workloads.get(refKey(finding.root)), explaining(finding, workloads)];
   if (before) before.serving = undefined;
   if (!worst) return;

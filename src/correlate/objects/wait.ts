@@ -146,6 +146,7 @@ export function startRun(store: Store, object: FluxObject, order: Order, revisio
   if (isRelease(object.ref)) touchIncidents(store, object);
   if (!isKustomization(object.ref)) return;
   store.set("running").put(refKey(object.ref), 1);
+  store.wake("standstillAt", store.now + store.settings.stuckAfter);
   noteWaitNews(store, order.at + RUN_REVIEW_MS);
 }
 
@@ -171,6 +172,8 @@ export function noteReleaseDone(store: Store, { ref, owner }: FluxObject, at: nu
   const run = store.find(owner)?.run;
   if (run) run.movedAt = Math.max(run.movedAt ?? at, at);
   const incident = store.ifOpen(store.roots.get(refKey(ref)));
+  // An incident whose health check waited for this release says that it has succeeded.
+  if (incident) store.touch(incident);
   if (incident?.finding.kind !== "wait") return;
   for (const waiter of store.objects.all(membersOf(store, incident.id, "waiting").keys()))
     if (!isKustomization(waiter.ref) && (waiter.wait?.last.at ?? at) < at) dropWait(store, waiter, at);

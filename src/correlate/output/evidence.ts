@@ -17,17 +17,24 @@ const MAX_STALLED = 20;
 const SAME_TIME_MS = 3 * MINUTE_MS;
 
 /** What is so of the failing releases now. It is not said of an incident that has ended. */
-function releaseEvidence(store: Store, { finding, episode }: IncidentState, members: Member[]): Evidence {
+function releaseEvidence(store: Store, { id, finding, episode }: IncidentState, members: Member[]): Evidence {
   const releases = members.filter((member) => member.live && member.role === "failing" && isRelease(member));
   const stalled = store.objects.all(releases.slice(0, MAX_STALLED).map(refKey)).filter(isStalled);
   const reporter = store.find(finding.reporter?.ref);
+  const standing = reporter && incidentsOfFaults(store, reporter).find(({ incident }) => incident.id === id)?.standing;
+  const succeeded =
+    standing &&
+    finding.blockers.every(
+      (ref) => isRelease(ref) && !store.find(ref)?.failure && (store.find(ref)?.ok?.at ?? 0) > standing.lastAt,
+    );
   const direct = members.filter(({ live, role, via }) => live && role === "failing" && !via);
   const onlyStalled = stalled.length > 0 && direct.every((member) => isRelease(member));
   return {
     stalled: stalled.length > 0 ? stalled.map(({ ref }) => ref) : undefined,
     outageOver: (onlyStalled && episode.servedAt !== undefined) || undefined,
     rolledBack: reporter?.run ? undefined : reporter?.failure?.rolledBack,
-    rootReady: (finding.rootReady && reporter?.failure && isRelease(reporter.ref)) || undefined,
+    rootReady: (finding.rootReady && reporter?.failure && isRelease(reporter.ref)) || succeeded || undefined,
+    maskedSince: standing?.masked ? iso(standing.lastAt) : undefined,
   };
 }
 

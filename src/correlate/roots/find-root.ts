@@ -12,6 +12,7 @@ import { CHECK_POLL_MS } from "../store/timings.ts";
 import type { Standing } from "../store/trouble.ts";
 import { dnsFails, LOOKUP_KEY } from "./dns.ts";
 import { claimsTable, follow, followSuspects, type Join, joinFailing, startWalk, type Walk } from "./follow.ts";
+import { operatorEnd } from "./operators.ts";
 import { sharedEnd } from "./shared-roots.ts";
 import { silentWaiters, throughWaiters } from "./through-waiters.ts";
 
@@ -111,7 +112,9 @@ function findEnd(walk: Walk, object: FluxObject, failure: Standing): End | undef
   const guesses = links.flatMap((blocker) => follow(walk, blocker) ?? []);
   if (plain.length > 0) {
     const own = fault.inCheck && isApplier(object.ref) ? joinNamed(walk, object, failure, plain) : plain;
-    return own.length > 0 ? { ...namedEnd(store, failure, own), guess: failure.early !== undefined } : undefined;
+    if (own.length === 0) return undefined;
+    const operator = fault.inCheck ? operatorEnd(walk, failure, own) : undefined;
+    return operator ?? { ...namedEnd(store, failure, own), guess: failure.early !== undefined };
   }
   if (links.length === 0)
     guesses.push(...[followSuspects(walk, object.ref, fault.suspects ?? [])].filter((end) => end !== undefined));

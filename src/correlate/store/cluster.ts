@@ -1,3 +1,4 @@
+import type { Controller } from "../../flux/controllers.ts";
 import type { CommitsState } from "./commit.ts";
 
 /** What the engine stores of the cluster as a whole. Times are in milliseconds. */
@@ -28,6 +29,7 @@ export interface ClusterState {
   placeAt?: number;
   expireAt?: number;
   silentAt?: number;
+  standstillAt?: number;
   learnAt?: number;
   cleanAt?: number;
   /** No placement, and no learning, comes before these receipt times. */
@@ -40,6 +42,10 @@ export interface ClusterState {
   silentIncident?: string;
   /** The open incident about kustomize-controller, which is down or has no free worker. */
   standstill?: string;
+  /** A commit has arrived, and no Kustomization has spoken since. */
+  unanswered?: boolean;
+  /** The controllers that the latest snapshot showed. */
+  controllers?: Pick<Controller, "name" | "ref" | "workers">[];
   /** When the commits are next reviewed, by receipt time. */
   commitsAt?: number;
   commits?: CommitsState;

@@ -1,7 +1,7 @@
 import type { Facts, Subject } from "../../advice/facts.ts";
 import type { Blocker, Fault } from "../../flux/fault.ts";
 import { natureOf } from "../../flux/faults/table.ts";
-import type { PodHealth } from "../../flux/pods.ts";
+import type { RootHealth } from "../../flux/workloads.ts";
 import type { Cause } from "../../incident/cause.ts";
 import type { Evidence } from "../../incident/evidence.ts";
 import type { Affected, Episode, Incident } from "../../incident/incident.ts";
@@ -18,7 +18,7 @@ export interface End {
   confidence: Incident["confidence"];
   guess: boolean;
   /** Why a wait cannot end, where a snapshot or Flux shows it. */
-  deadEnd?: Pick<Evidence, "missing" | "cycle" | "readyExpr">;
+  deadEnd?: Pick<Evidence, "missing" | "cycle" | "readyExpr" | "operatorOf" | "controller" | "standstill">;
 }
 
 export interface Member extends Affected {
@@ -60,6 +60,8 @@ export interface EpisodeState {
   counts: { held: number; waiting: number; liveFailing: number; liveWaiting: number };
   facts?: EndFact[];
   closedBy?: string;
+  /** Snapshots alone keep it open. This counts the latest ones in a row that have not shown its root unwell. */
+  wellSnapshots?: number;
   closedAs?: Evidence["closedAs"];
   /** When the shared thing that failed served one of its victims again. */
   servedAt?: number;
@@ -71,8 +73,8 @@ export interface EpisodeState {
 
 /** What is known of an incident's root. A merge takes all of it from the better informed incident. */
 export interface Finding extends End {
-  /** `wait`: Kustomizations wait and nothing visibly fails. `silent`: the cluster sends nothing. */
-  kind: "fault" | "wait" | "silent";
+  /** `wait`: Kustomizations wait and nothing visibly fails. `silent`: the cluster sends nothing. `standstill`: a controller runs nothing. */
+  kind: "fault" | "wait" | "silent" | "standstill";
   rank: number;
   keys: string[];
   reporter?: Reporter;
@@ -89,7 +91,7 @@ export interface Finding extends End {
   rootReady?: boolean;
   rootChanged?: boolean;
   rootGeneration?: number;
-  pods?: PodHealth;
+  pods?: RootHealth;
   suspended?: Ref;
   metadata?: Record<string, string>;
 }

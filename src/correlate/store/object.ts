@@ -83,7 +83,18 @@ interface Spec {
   createdAt?: number;
   dependsOn?: Ref[];
   metadata?: Record<string, string>;
-  sight?: { hash: string; generation?: number; suspended?: boolean; gate?: Gate; awaits?: Ref[] };
+  sight?: {
+    hash: string;
+    generation?: number;
+    suspended?: boolean;
+    gate?: Gate;
+    awaits?: Ref[];
+    path?: string;
+    /** The revision at which no value of a Secret can have got into what it applies. */
+    plainAt?: string;
+    /** Since when snapshots have shown a spec that its controller has not looked at. */
+    unobservedSince?: number;
+  };
   /** How many snapshots in a row have lacked it. */
   missedSnapshots?: number;
   /** It has gone on working while snapshots lacked it, so they do not cover it. */

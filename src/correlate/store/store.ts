@@ -129,7 +129,10 @@ export class Store {
   }
 
   /** A timer only ever moves earlier here. It is set anew when it fires. */
-  wake(timer: "placeAt" | "expireAt" | "silentAt" | "learnAt" | "cleanAt" | "commitsAt", at: number | undefined): void {
+  wake(
+    timer: "placeAt" | "expireAt" | "silentAt" | "learnAt" | "cleanAt" | "standstillAt" | "commitsAt",
+    at: number | undefined,
+  ): void {
     const { restUntil = 0, learnRestUntil = 0 } = this.state;
     const floor = timer === "placeAt" ? restUntil : timer === "learnAt" ? learnRestUntil : 0;
     this.state[timer] = earliest(this.state[timer], at && Math.max(at, floor));

@@ -142,10 +142,24 @@ function expireObjects(store: Store): number | undefined {
   return earliest(nextAt, nextLookAt(store));
 }
 
+/** An incident that snapshots alone keep open has nothing to go on once they have stopped. */
+function expireSighted(store: Store): number | undefined {
+  const { now, state } = store;
+  if (!state.snapshot || state.silentIncident) return undefined;
+  const dueAt = Math.max(state.snapshot.receivedAt, state.resumedAt ?? 0) + store.settings.staleAfter;
+  if (dueAt > now) return dueAt;
+  for (const { id, episode } of store.openIncidents()) {
+    if (episode.wellSnapshots === undefined) continue;
+    Object.assign(episode, { wellSnapshots: undefined, closedAs: "stale" });
+    store.lostMembers.set(id, { at: now });
+  }
+  return undefined;
+}
+
 /** Ends what has gone quiet, and drops the incidents that can no longer reopen. */
 export function expire(store: Store): void {
   const { now, state } = store;
-  let nextAt = expireObjects(store);
+  let nextAt = earliest(expireObjects(store), expireSighted(store));
   for (const [id, endedAt] of store.ended.entries()) {
     const dueAt = endedAt + store.settings.reopenWithin + REOPEN_MARGIN_MS;
     const incident = dueAt <= now && !store.set("outbox").get(id) ? store.incidents.get(id) : undefined;

@@ -15,6 +15,7 @@ import {
   SNAPSHOT_INTERVAL_MS,
   UNKNOWN_INTERVAL_MS,
 } from "../store/timings.ts";
+import { checkStandstill } from "./standstill.ts";
 
 /** The cluster has sent something. */
 export function hear(store: Store): void {
@@ -64,6 +65,9 @@ export function checkSilentCluster(store: Store): void {
   const dueAt = Math.max(heardAt, state.resumedAt ?? 0) + allowedMs;
   state.silentAt = dueAt > now ? dueAt : undefined;
   if (dueAt > now || shortestMs === undefined) return;
+  // Health checks that take every worker silence a cluster too.
+  checkStandstill(store, true);
+  if (store.ifOpen(state.standstill)?.finding.deadEnd?.standstill?.holderCount) return;
   const root = { kind: "Cluster", name: store.cluster };
   const finding = findingOf("silent", { root, blockers: [root], cause: "cluster-silent", confidence: "certain", guess: false });
   finding.keys = ["silence"];

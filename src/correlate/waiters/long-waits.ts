@@ -59,7 +59,8 @@ function failsOnSharedRoot(store: Store, { failsIn = [] }: FluxObject): boolean 
  */
 export function openStuck(store: Store, waiters: Waiter[], explained: Map<Waiter, Explanation>, due: Due): Map<Waiter, Verdict> {
   const opened = new Map<Waiter, Verdict>();
-  if (!store.seesProgress) return opened;
+  // While the controller runs nothing, no wait can end, and one message says so.
+  if (!store.seesProgress || store.state.standstill) return opened;
   const leads = new Map<FluxObject, Lead>();
   const waitedSince = new Map<FluxObject, number>();
   const rest: { waiter: Waiter; end?: End; since: number }[] = [];
