@@ -74,6 +74,7 @@ export const evidenceSchema = z.object({
 
   stillFailing: z.enum(["certain", "likely"]).optional().describe("Deploys flow again, though the root has not recovered"),
   closedBy: z.string().optional(),
+  recoveredAt: timeSchema.optional().describe("When what failed was seen to recover, after a person had closed the incident"),
   closedAs: z
     .enum(["silent", "stale"])
     .optional()

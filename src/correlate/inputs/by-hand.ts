@@ -39,6 +39,19 @@ export function closeIncident(store: Store, incident: IncidentState, by: string,
   if (finding.kind === "silent") store.state.silentIncident = undefined;
 }
 
+/** An object has succeeded. An incident that a person closed while it failed says so, once all that failed in it is well. */
+export function noteLateRecovery(store: Store, { ended, ok }: FluxObject, before: FluxObject["ok"]): void {
+  if (!ended || !ok || (before?.at ?? 0) >= ended.at || ok.at < ended.at - SECOND_MS) return;
+  for (const incident of store.incidents.all(ended.ids)) {
+    const { closedBy, recoveredAt, resolvedAt = 0 } = incident.episode;
+    if (!closedBy || recoveredAt) continue;
+    const failed = store.objects.all(undoTable(store, incident.id).entries().flatMap(([key, { failure }]) => (failure ? key : [])));
+    if (!failed.every((object) => object.deletedAt || (!object.failure && (object.ok?.at ?? 0) >= resolvedAt - SECOND_MS))) continue;
+    incident.episode.recoveredAt = ok.at;
+    addEntry(store, incident, { at: ok.at, type: "recovered", text: "What failed has recovered, after the incident was closed." });
+  }
+}
+
 /** Takes a person's closing back. Says whether it could: not if all that failed has recovered since, or the incident is forgotten. */
 export function undoClose(store: Store, incident: IncidentState, by: string): boolean {
   const { id, episode, finding } = incident;
@@ -56,7 +69,7 @@ export function undoClose(store: Store, incident: IncidentState, by: string): bo
   if (stillSilent) store.state.silentIncident = id;
   for (const { key, object, before } of saved) {
     if (before.failure && !object.failure)
-      Object.assign(object, { failure: { ...before.failure, id: before.failure.id ?? 0 }, ended: before.ended });
+      Object.assign(object, { failure: upgradeFailure(object.ref, before.failure), ended: before.ended });
     if (object.failure) registerFailure(store, object);
     if (!before.wait) continue;
     object.wait ??= before.wait;

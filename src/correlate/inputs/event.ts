@@ -17,6 +17,7 @@ import { hear } from "../timers/silent-cluster.ts";
 import { noteSpoken } from "../timers/standstill.ts";
 import { noteChanges, noteLaterCommit } from "./changes.ts";
 import { decideHealth } from "./health.ts";
+import { isFreeOfSecrets } from "./secrets.ts";
 
 const MAX_SEEN = 8;
 const MAX_DEPENDENCIES = 100;
@@ -78,8 +79,8 @@ export function onEvent(store: Store, event: FluxEvent): void {
 
   const at = Math.floor(believedTime(Date.parse(timestamp), store.now) / SECOND_MS) * SECOND_MS;
   const order = { at, version: Number(involvedObject.resourceVersion) || 0 };
-  const reading = readEvent(event);
   const metadata = plainMetadata(event.metadata);
+  const reading = readEvent(event, isFreeOfSecrets(object, metadata.revision, store.state.snapshot?.observedAt));
   if (event.severity === "info") store.state.sendsInfo = true;
   object.heardAt = store.now;
   object.created = undefined;

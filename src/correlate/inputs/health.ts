@@ -35,6 +35,7 @@ function succeed(store: Store, object: FluxObject, order: Order, revision: strin
   object.ok = { at, runAt, revision };
   relinkObjects(store, noteResolved(store, object, at));
   recover(store, object, at, revision);
+  noteLateRecovery(store, object, ok);
   finishRun(store, object, order);
   if (isRelease(ref)) noteReleaseDone(store, object, at);
 }

@@ -74,8 +74,10 @@ export function noteState(store: Store, object: FluxObject, { state, version, re
       object.unready = { from: since, to: at };
       noteMove(store, object, at);
     }
-    if (since !== undefined || !object.ok) object.ok = { at, runAt: object.ok?.runAt ?? 0, revision };
+    const { ok, ended } = object;
+    if (since !== undefined || !ok || ok.at < (ended?.at ?? 0)) object.ok = { at, runAt: ok?.runAt ?? 0, revision };
     recover(store, object, at, revision);
+    noteLateRecovery(store, object, ok);
     finishRun(store, object, { at: Math.max(at, object.lastAt ?? at), version });
     if (since !== undefined && isRelease(object.ref)) noteReleaseDone(store, object, at);
   }

@@ -127,6 +127,7 @@ export function fail(store: Store, object: FluxObject, report: Report, blockedSi
     ...(!repeat && {
       givenUp: undefined,
       retried: (before && !before.early) || undefined,
+      failedUndo: fault.failedUndo ?? (fault.aftermath ? before?.failedUndo : undefined),
       rolledBack: before?.rolledBack === "rollback" && fault.inAction ? ("rollback" as const) : undefined,
     }),
   };
@@ -140,7 +141,7 @@ export function fail(store: Store, object: FluxObject, report: Report, blockedSi
   relinkObjects(store, [key], true);
   recoverFrom(store, object, over, failure.lastAt, revision);
   noteGivenUp(store, report);
-  if ([...standing, ...masked].some((each) => each.masked)) touchIncidents(store, object);
+  if (fault.failedUndo || [...standing, ...masked].some((each) => each.masked)) touchIncidents(store, object);
   for (const { incident, standing } of incidentsOfFaults(store, object))
     if (inBefore.has(incident.id) && !standing.masked)
       addFailureEntries(store, incident, object, { ...standing, fault: report.fault }, false);

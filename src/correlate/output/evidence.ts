@@ -32,6 +32,7 @@ function releaseEvidence(store: Store, { id, finding, episode }: IncidentState, 
   return {
     stalled: stalled.length > 0 ? stalled.map(({ ref }) => ref) : undefined,
     outageOver: (onlyStalled && episode.servedAt !== undefined) || undefined,
+    failedUndo: reporter?.failure?.failedUndo,
     rolledBack: reporter?.run ? undefined : reporter?.failure?.rolledBack,
     rootReady: (finding.rootReady && reporter?.failure && isRelease(reporter.ref)) || succeeded || undefined,
     maskedSince: standing?.masked ? iso(standing.lastAt) : undefined,
@@ -90,6 +91,7 @@ export function evidenceOf(store: Store, incident: IncidentState, members: Membe
     suspended: finding.suspended,
     stillFailing: stillFailingOf(incident),
     closedBy: episode.closedBy,
+    recoveredAt: episode.recoveredAt === undefined ? undefined : iso(episode.recoveredAt),
     closedAs: recoveryOf(incident) === "unknown" && !episode.closedBy ? episode.closedAs : undefined,
     errorsOnly: store.surelyErrorsOnly || undefined,
   };

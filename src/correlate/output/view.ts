@@ -42,12 +42,14 @@ function affectedOf(members: Member[], episodeCount: number): Affected[] {
 /** From the root to the first Kustomization. Where several objects fail on the root directly, none of them is the chain. */
 function chainOf({ finding: { root, reporter, holder } }: IncidentState, members: Member[]): Ref[] {
   const onEach = Map.groupBy(members, ({ via }) => via);
-  const direct = (onEach.get(undefined) ?? []).filter(({ role, link }) => role === "failing" && link === "stated");
-  if (direct.length > 1 && !holder) return [root];
+  const forks = (via?: string): boolean =>
+    (onEach.get(via) ?? []).filter(({ role, link }) => role === "failing" && link === "stated").length > 1;
+  if (forks()) return [root];
   const chain = [root];
   for (let next = reporter?.ref; next && chain.length < MAX_CHAIN; next = onEach.get(refKey(next))?.[0]) {
     if (isKustomization(next)) return uniqueRefs([...chain, holder?.ref ?? toRef(next)]);
     chain.push(toRef(next));
+    if (forks(refKey(next))) break;
   }
   return uniqueRefs(chain);
 }

@@ -60,6 +60,8 @@ export interface EpisodeState {
   counts: { held: number; waiting: number; liveFailing: number; liveWaiting: number };
   facts?: EndFact[];
   closedBy?: string;
+  /** When what failed was seen to recover, after a person had closed it. */
+  recoveredAt?: number;
   /** Snapshots alone keep it open. This counts the latest ones in a row that have not shown its root unwell. */
   wellSnapshots?: number;
   closedAs?: Evidence["closedAs"];

@@ -53,6 +53,7 @@ export interface Failure extends Standing {
   blockedSince: number;
   /** How Helm undid its failed action. */
   rolledBack?: Evidence["rolledBack"];
+  failedUndo?: Evidence["failedUndo"];
   /** A release's action failed, and Flux has been seen not to try it again. */
   givenUp?: boolean;
   /** Flux has reported it more than once. */
@@ -66,14 +67,14 @@ export interface Failure extends Standing {
 /** Every standing fault of a failure, the one that was reported last first. */
 export function standingOf(failure: Failure | undefined): Standing[] {
   if (!failure) return [];
-  const { others = [], blockedSince, rolledBack, givenUp, retried, generation, bypassed, ...latest } = failure;
+  const { others = [], blockedSince, rolledBack, failedUndo, givenUp, retried, generation, bypassed, ...latest } = failure;
   return [latest, ...others];
 }
 
 /** The same failure with other standing faults. */
 export function withStanding(failure: Omit<Failure, keyof Standing>, latest: Standing, others: Standing[]): Failure {
-  const { blockedSince, rolledBack, givenUp, retried, generation, bypassed } = failure;
-  const whole = { blockedSince, rolledBack, givenUp, retried, generation, bypassed };
+  const { blockedSince, rolledBack, failedUndo, givenUp, retried, generation, bypassed } = failure;
+  const whole = { blockedSince, rolledBack, failedUndo, givenUp, retried, generation, bypassed };
   return { ...latest, ...whole, others: others.length > 0 ? others : undefined };
 }
 

@@ -37,15 +37,20 @@ function addStanding(failure: Failure, failsIn: Link[]): void {
   });
 }
 
-export function upgradeObject({ ref, failure, failsIn = [] }: FluxObject): void {
-  if (!failure || failure.id !== undefined) return;
+export function upgradeFailure(ref: Ref, failure: Failure, failsIn: Link[] = []): Failure {
+  if (failure.id !== undefined) return failure;
   addStanding(failure, failsIn);
   rename(failure, "excused", "bypassed");
   // Its first rows have no particulars, nor whether Flux retries an error. Until the next error tells, assume that it does not.
   const { fault } = failure;
-  if (fault.particulars || fault.inCheck) return;
+  if (fault.particulars || fault.inCheck) return failure;
   if (isSource(ref)) fault.stalled = true;
   if (isRelease(ref) && fault.cause !== "artifact-unavailable") fault.inAction = true;
+  return failure;
+}
+
+export function upgradeObject({ ref, failure, failsIn }: FluxObject): void {
+  if (failure) upgradeFailure(ref, failure, failsIn);
 }
 
 export function upgradeIncident({ episode, finding }: IncidentState): void {
