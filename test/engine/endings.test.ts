@@ -206,6 +206,14 @@ describe("a person's closing", () => {
     expect([read("6:00").recovery, held(read("6:00"))]).toEqual(["fixed", ["db", "x"]]);
   });
 
+  test("is followed by the recovery, when that comes", () => {
+    const { send, read } = closed();
+    send("6:00", f.heartbeat("x", "a"));
+    expect(read("6:00").evidence.recoveredAt).toBeUndefined();
+    send("7:00", f.heartbeat("db", "c"));
+    expect(read("7:00")).toMatchObject({ recovery: "unknown", evidence: { recoveredAt: "2026-01-05T14:07:00Z" } });
+  });
+
   test("stands where the failure has recovered since", () => {
     const { engine, send, id } = closed();
     send("4:30", f.heartbeat("db", "c"));
