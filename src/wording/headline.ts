@@ -66,7 +66,8 @@ function endedTitle(incident: Case): string {
   const lasted = durationOf(incident);
   if (evidence.stillFailing)
     return `deploys flow again, but ${name} ${evidence.stillFailing === "certain" ? "is still" : "may still be"} failing`;
-  if (evidence.closedBy) return `the incident about ${name} was resolved by hand${evidence.recoveredAt ? "" : ", with no recovery seen,"} after ${lasted}`;
+  if (evidence.closedBy)
+    return `the incident about ${name} was resolved by hand${evidence.recoveredAt ? "" : ", with no recovery seen,"} after ${lasted}`;
   if (cause === "cluster-silent" && recovery !== "unknown") return `Flux speaks again after ${lasted}`;
   const words = wordsOf(incident);
   const ended = words.ended?.(incident);

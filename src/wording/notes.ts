@@ -86,7 +86,8 @@ export const OPEN_NOTES: Note[] = [
 /** How an incident ended, where its headline does not say all. */
 export function endingOf({ status, recovery, evidence }: Incident): string | undefined {
   if (status !== "resolved") return undefined;
-  if (evidence.closedBy) return `Resolved by ${evidence.closedBy}.${evidence.recoveredAt ? " What failed has recovered since." : ""}`;
+  if (evidence.closedBy)
+    return `Resolved by ${evidence.closedBy}.${evidence.recoveredAt ? " What failed has recovered since." : ""}`;
   if (evidence.stillFailing) return "The Kustomization's spec was changed, so its health check may no longer cover the workload.";
   if (recovery !== "unknown") return undefined;
   return evidence.closedAs === "stale"

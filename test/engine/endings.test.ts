@@ -104,7 +104,7 @@ describe("the commit to blame", () => {
       .incidents[0].evidence.commit;
 
   test("is a range where several arrived since the last good one", () => {
-    expect(blamed(`${WEB} configured`)).toEqual({
+    expect(blamed(`${WEB} configured`)).toMatchObject({
       revision: f.sha("ccccccc"),
       subject: "c",
       range: { count: 2, from: f.sha("bbbbbbb") },

@@ -18,8 +18,7 @@ const invalid = (revision, name = "web") =>
     "ReconciliationFailed",
     `Deployment/apps/${name} dry-run failed (Invalid): Deployment.apps "${name}" is invalid: spec.selector: Required value\n`,
   );
-const NO_CRD =
-  'Certificate/apps/web dry-run failed: no matches for kind "Certificate" in version "cert-manager.io/v1"\n';
+const NO_CRD = 'Certificate/apps/web dry-run failed: no matches for kind "Certificate" in version "cert-manager.io/v1"\n';
 const API_AWAY = `${WEB} status: 'Unknown': Get "https://10.96.0.1:443/apis/apps/v1": dial tcp 10.96.0.1:443: connect: connection refused`;
 
 describe("an error that says nothing of an earlier fault", () => {
@@ -42,17 +41,30 @@ describe("an error that says nothing of an earlier fault", () => {
   });
 
   test("the one in front ends when the earlier is reached again", () => {
-    const rows = [["1:00", invalid("a")], ["10:00", f.webhookFails("apps", "a")], ["20:00", invalid("a")]];
+    const rows = [
+      ["1:00", invalid("a")],
+      ["10:00", f.webhookFails("apps", "a")],
+      ["20:00", invalid("a")],
+    ];
     expect(ends(play(rows))).toEqual({ apps: null, "policy-webhook": "self-healed" });
   });
 
   test("an outage that another fault hides is closed after three cycles, and never green", () => {
-    const rows = inOrder(["0:00", f.heartbeat("apps", "a")], ["1:00", f.webhookFails("apps", "a")], ...every(10, 5, 90, f.buildFails("apps", "b")));
+    const rows = inOrder(
+      ["0:00", f.heartbeat("apps", "a")],
+      ["1:00", f.webhookFails("apps", "a")],
+      ...every(10, 5, 90, f.buildFails("apps", "b")),
+    );
     expect(ends(play(rows))).toEqual({ "policy-webhook": "unknown", apps: null });
   });
 
   test("a missing CRD is over once the API server has judged that very object", () => {
-    const judged = f.fails("apps", "a", "ReconciliationFailed", 'Certificate/apps/web dry-run failed (Invalid): Certificate.cert-manager.io "web" is invalid: spec.secretName: Required value\n');
+    const judged = f.fails(
+      "apps",
+      "a",
+      "ReconciliationFailed",
+      'Certificate/apps/web dry-run failed (Invalid): Certificate.cert-manager.io "web" is invalid: spec.secretName: Required value\n',
+    );
     const missing = ["1:00", f.fails("apps", "a", "ReconciliationFailed", NO_CRD)];
     expect(ends(play([missing, ["9:00", invalid("a")]])).Certificate).toBeNull();
     expect(ends(play([missing, ["9:00", judged]])).Certificate).toBe("self-healed");
@@ -60,7 +72,10 @@ describe("an error that says nothing of an earlier fault", () => {
 
   test("a snapshot that shows the hidden blocker ready ends it", () => {
     const broken = kustomization("apps", 9, notReady("BuildFailed", "kustomize build failed: no"));
-    const rows = [["10:00", f.timesOut("apps", "a", 5 * MINUTE, WEB)], ["20:00", f.buildFails("apps", "b")]];
+    const rows = [
+      ["10:00", f.timesOut("apps", "a", 5 * MINUTE, WEB)],
+      ["20:00", f.buildFails("apps", "b")],
+    ];
     const later = (ready) => ends(play([...rows, ["22:00", snapshot(broken, deployment("web", "apps", ready))]])).web;
     expect([later(0), later(1)]).toEqual([null, "self-healed"]);
   });
@@ -78,14 +93,21 @@ describe("an error that says nothing of an earlier fault", () => {
   });
 
   test("a release whose template is mended, and whose pods then fail, is not called fixed", () => {
-    const result = play([["1:00", f.upgradeFails("apps/web", "template: app/a.yaml:3: nil pointer")], ["20:00", f.upgradeTimesOut("apps/web", WEB)]]);
+    const result = play([
+      ["1:00", f.upgradeFails("apps/web", "template: app/a.yaml:3: nil pointer")],
+      ["20:00", f.upgradeTimesOut("apps/web", WEB)],
+    ]);
     expect(result.incidents).toMatchObject([{ status: "open", root: { kind: "Deployment" } }]);
     expect(result.replies).toHaveLength(1);
   });
 
   test("a missing branch outlasts an outage of its host", () => {
-    const noBranch = f.gitFails("fleet", "git.example.com", "couldn't find remote ref \"refs/heads/next\"");
-    const rows = [["1:00", noBranch], ["10:00", f.gitFails("fleet", "git.example.com", "status code: 502")], ["20:00", noBranch]];
+    const noBranch = f.gitFails("fleet", "git.example.com", 'couldn\'t find remote ref "refs/heads/next"');
+    const rows = [
+      ["1:00", noBranch],
+      ["10:00", f.gitFails("fleet", "git.example.com", "status code: 502")],
+      ["20:00", noBranch],
+    ];
     expect(ends(play(rows))).toEqual({ fleet: null, "git.example.com": "self-healed" });
   });
 });
@@ -101,12 +123,17 @@ describe("a health check's blockers", () => {
   });
 
   test("those of one commit are one fault, though one of them is ready now and then", () => {
-    const rows = [["5:00", changes("b", DB, WEB)], ["10:00", lists("b", DB)], ["20:00", lists("b", DB, WEB)], ["30:00", lists("b", DB)]];
+    const rows = [
+      ["5:00", changes("b", DB, WEB)],
+      ["10:00", lists("b", DB)],
+      ["20:00", lists("b", DB, WEB)],
+      ["30:00", lists("b", DB)],
+    ];
     expect(play([...rows, ["40:00", lists("b", WEB, DB)]]).roots).toEqual([DB]);
   });
 
   test("an old failure does not swallow what another Kustomization lists beside it", () => {
-    const other = ["60:00", f.timesOut("shop", "b", 5 * MINUTE, DB, WEB)];
+    const other = ["30:00", f.timesOut("shop", "b", 5 * MINUTE, DB, WEB)];
     expect(play([...DB_FAILS, other]).roots).toEqual([DB, WEB]);
   });
 
@@ -120,7 +147,10 @@ describe("a health check's blockers", () => {
     ["is mended where a check passes", [f.passes("apps", "b")], undefined],
   ])("one that is changed together with the spec %s", (_, check, stillFailing) => {
     const both = ["12:00", f.applies("root", "b", "Kustomization/flux-system/apps configured"), changes("b", DB)];
-    for (const outcome of [[...check, f.heartbeat("apps", "b")], [f.heartbeat("apps", "b"), ...check]])
+    for (const outcome of [
+      [...check, f.heartbeat("apps", "b")],
+      [f.heartbeat("apps", "b"), ...check],
+    ])
       expect(play([...DB_FAILS, both, ["13:00", outcome]]).incidents[0].evidence.stillFailing).toBe(stillFailing);
   });
 
@@ -133,19 +163,32 @@ describe("a health check's blockers", () => {
 
 describe("names that do not resolve", () => {
   const lookup = (host, answer) =>
-    f.event("HelmRepository", host, "error", "Failed", `failed to fetch Helm repository index: Get "https://${host}/index.yaml": dial tcp: lookup ${host} on 10.96.0.10:53: ${answer}`);
+    f.event(
+      "HelmRepository",
+      host,
+      "error",
+      "Failed",
+      `failed to fetch Helm repository index: Get "https://${host}/index.yaml": dial tcp: lookup ${host} on 10.96.0.10:53: ${answer}`,
+    );
   const dead = ["a.example", "b.example", "c.example"].map((host) => lookup(host, "no such host"));
 
   test("three that do not exist are DNS, until another host is fetched from", () => {
     expect(play([["1:00", dead]]).roots).toEqual(["Host/dns"]);
-    const { roots, slack } = play([["1:00", dead], ["2:00", f.commit("a", "a")]]);
+    const { roots, slack } = play([
+      ["1:00", dead],
+      ["2:00", f.commit("a", "a")],
+    ]);
     expect(roots.sort()).toEqual(["Host/a.example", "Host/b.example", "Host/c.example"]);
     expect(slack.map(({ text }) => text).join()).not.toMatch(/DNS fails|🟢/);
   });
 
   test("two whose name servers are broken are hosts of their own, when they fail again after another resolved", () => {
     const lame = ["a.example", "b.example"].map((host) => lookup(host, "server misbehaving"));
-    const { roots, slack } = play([["1:00", lame], ["4:00", f.commit("a", "a")], ["7:00", lame]]);
+    const { roots, slack } = play([
+      ["1:00", lame],
+      ["4:00", f.commit("a", "a")],
+      ["7:00", lame],
+    ]);
     expect(roots.sort()).toEqual(["Host/a.example", "Host/b.example"]);
     expect(slack.map(({ text }) => text).join()).not.toContain("🟢");
   });

@@ -67,3 +67,7 @@ test("a timeline reads as a story", () => {
   ]);
   expect(entries.find(({ type }) => type === "rollback").count).toBe(2);
 });
+
+test.each(["webhooks", "snapshots", "noisy"])("75 minutes of a cluster that people live in, %s", (mode) =>
+  expectRight("hours/lived-in", mode),
+);

@@ -7,7 +7,11 @@ import { at, every, held, inOrder, play } from "../support/timetable.ts";
 const { MINUTE, HOUR } = f;
 const SLOW = ["a1", "a2", "a3", "a4"];
 const CONTROLLER = "Deployment/flux-system/kustomize-controller";
-const calm = (intervalMs = HOUR) => ["0:00", f.commit("a", "a"), [...SLOW, "blog", "shop"].map((name) => f.heartbeat(name, "a", 900, intervalMs))];
+const calm = (intervalMs = HOUR) => [
+  "0:00",
+  f.commit("a", "a"),
+  [...SLOW, "blog", "shop"].map((name) => f.heartbeat(name, "a", 900, intervalMs)),
+];
 const checks = (names) => names.map((name) => f.applies(name, "b", `Deployment/apps/${name} configured`));
 const run = (revision, ...names) => names.map((name) => f.heartbeat(name, revision, 900, HOUR));
 
@@ -54,7 +58,14 @@ describe("workers that are all taken", () => {
     ["it has more workers", [...taken, ["8:01", run("c", "blog", "shop")]]],
     ["nothing else is due", taken.slice(0, 2)],
     ["they are known to be slow", [["0:00", SLOW.map((name) => f.heartbeat(name, "0", 9 * MINUTE, HOUR))], ...taken]],
-    ["one Kustomization has long been suspended", [calm(), ["2:00", f.commit("x", "x"), run("x", ...SLOW, "shop")], ["20:00", f.commit("b", "b"), run("b", "shop"), checks(SLOW)]]],
+    [
+      "one Kustomization has long been suspended",
+      [
+        calm(),
+        ["2:00", f.commit("x", "x"), run("x", ...SLOW, "shop")],
+        ["20:00", f.commit("b", "b"), run("b", "shop"), checks(SLOW)],
+      ],
+    ],
   ])("a busy controller is quiet where %s", (_, rows) => {
     expect(play(rows).roots).toEqual([]);
   });
@@ -64,8 +75,14 @@ describe("workers that are all taken", () => {
     const queued = helmRelease("blog", 5, READY, {}, { observedGeneration: 1 });
     queued.metadata.generation = 2;
     const cluster = (workers) =>
-      snapshot(controller("helm-controller", { args: [`--concurrent=${workers}`] }), queued, ...SLOW.map((name) => helmRelease(name, 5, upgrading)));
-    expect(play(every(1, 0, 8, cluster(4))).posts).toMatchObject([{ text: expect.stringContaining("all 4 workers of helm-controller") }]);
+      snapshot(
+        controller("helm-controller", { args: [`--concurrent=${workers}`] }),
+        queued,
+        ...SLOW.map((name) => helmRelease(name, 5, upgrading)),
+      );
+    expect(play(every(1, 0, 8, cluster(4))).posts).toMatchObject([
+      { text: expect.stringContaining("all 4 workers of helm-controller") },
+    ]);
     expect(play(every(1, 0, 8, cluster(10))).posts).toEqual([]);
   });
 });
@@ -85,7 +102,9 @@ describe("a controller that is down", () => {
   });
 
   test("is not told of image automation that is turned off", () => {
-    expect(play(every(1, 0, 8, snapshot(root, controller("image-automation-controller", { up: false, replicas: 0 })))).roots).toEqual([]);
+    expect(
+      play(every(1, 0, 8, snapshot(root, controller("image-automation-controller", { up: false, replicas: 0 })))).roots,
+    ).toEqual([]);
   });
 
   test("is one incident with those who cannot download from it", () => {
@@ -93,15 +112,24 @@ describe("a controller that is down", () => {
       "failed to download archive: GET http://source-controller.flux-system.svc.cluster.local./a.tar.gz giving up after 10 attempt(s): dial tcp 10.0.0.9:80: connect: connection refused";
     for (const time of ["1:30", "7:30"]) {
       const down = every(1, 0, 12, snapshot(controller("source-controller", { up: false }), kustomization("other", 1, READY)));
-      const { roots, posts } = play(inOrder(...down, [time, f.fails("db", "a", "ArtifactFailed", error)], ["7:40", f.fails("db", "b", "ArtifactFailed", error)]));
+      const { roots, posts } = play(
+        inOrder(
+          ...down,
+          [time, f.fails("db", "a", "ArtifactFailed", error)],
+          ["7:40", f.fails("db", "b", "ArtifactFailed", error)],
+        ),
+      );
       expect([roots, posts.length]).toEqual([["Deployment/flux-system/source-controller"], 1]);
     }
   });
 });
 
 describe("a sick workload that Flux has passed", () => {
-  const app = kustomization("apps", 1, READY);
-  const [sick, well] = [snapshot(app, deployment("web", "apps"), pod("web", CRASHING)), snapshot(app, deployment("web", "apps", 1))];
+  const app = kustomization("apps", 1, READY, {}, { lastAttemptedRevision: undefined });
+  const [sick, well] = [
+    snapshot(app, deployment("web", "apps"), pod("web", CRASHING)),
+    snapshot(app, deployment("web", "apps", 1)),
+  ];
   const commit = (minute, revision, name) => [
     `${minute}:10`,
     f.commit(revision, `update ${name}`),
@@ -127,7 +155,11 @@ describe("a sick workload that Flux has passed", () => {
   });
 
   test("reopens the incident that a health check has ended", () => {
-    const rows = inOrder(["0:30", f.timesOut("apps", "a", MINUTE, "Deployment/apps/web")], ["3:30", f.passes("apps", "a")], ...every(1, 4, 9, sick));
+    const rows = inOrder(
+      ["0:30", f.timesOut("apps", "a", MINUTE, "Deployment/apps/web")],
+      ["3:30", f.passes("apps", "a")],
+      ...every(1, 4, 9, sick),
+    );
     expect(play(rows).incidents).toMatchObject([{ status: "open", episodeCount: 2 }]);
   });
 });

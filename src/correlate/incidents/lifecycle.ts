@@ -91,6 +91,7 @@ export function reopenIncident(store: Store, keys: string[], since: number, at: 
   const { kind, root, blockers, cause, confidence, guess, rank, keys: own, reporter, fault } = incident.finding;
   incident.finding = { kind, root, blockers, cause, confidence, guess, rank, keys: own, reporter, fault };
   membersOf(store, incident.id, "left").clear();
+  undecidedOf(store, incident.id).clear();
   addEntry(store, incident, { at, type: "reopened", text: `It fails again: episode ${incident.episodeCount}.` });
   return incident;
 }
@@ -105,7 +106,6 @@ export function resumeIncident(store: Store, incident: IncidentState): void {
 export function endIncident(store: Store, incident: IncidentState, status: "resolved" | "merged", at: number): void {
   incident.status = status;
   incident.episode.resolvedAt = Math.max(at, incident.episode.since, incident.episode.releasedAt ?? at);
-  undecidedOf(store, incident.id).clear();
   store.set("open").delete(incident.id);
   if (store.state.standstill === incident.id) store.state.standstill = undefined;
   store.ended.put(incident.id, store.now);

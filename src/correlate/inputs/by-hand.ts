@@ -9,7 +9,9 @@ import { registerFailure } from "../objects/fail.ts";
 import { clearFailure, relinkObjects } from "../objects/recover.ts";
 import { abandon } from "../objects/wait.ts";
 import type { IncidentState } from "../store/incident.ts";
+import type { FluxObject } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
+import { upgradeFailure } from "../store/upgrade.ts";
 import { graphTable } from "../waiters/graph.ts";
 
 /** A person ends an incident. If its objects still fail, their next error reopens it. */
@@ -45,10 +47,19 @@ export function noteLateRecovery(store: Store, { ended, ok }: FluxObject, before
   for (const incident of store.incidents.all(ended.ids)) {
     const { closedBy, recoveredAt, resolvedAt = 0 } = incident.episode;
     if (!closedBy || recoveredAt) continue;
-    const failed = store.objects.all(undoTable(store, incident.id).entries().flatMap(([key, { failure }]) => (failure ? key : [])));
-    if (!failed.every((object) => object.deletedAt || (!object.failure && (object.ok?.at ?? 0) >= resolvedAt - SECOND_MS))) continue;
+    const failed = store.objects.all(
+      undoTable(store, incident.id)
+        .entries()
+        .flatMap(([key, { failure }]) => (failure ? key : [])),
+    );
+    if (!failed.every((object) => object.deletedAt || (!object.failure && (object.ok?.at ?? 0) >= resolvedAt - SECOND_MS)))
+      continue;
     incident.episode.recoveredAt = ok.at;
-    addEntry(store, incident, { at: ok.at, type: "recovered", text: "What failed has recovered, after the incident was closed." });
+    addEntry(store, incident, {
+      at: ok.at,
+      type: "recovered",
+      text: "What failed has recovered, after the incident was closed.",
+    });
   }
 }
 

@@ -16,6 +16,7 @@ import type { Store } from "../store/store.ts";
 import { SAME_RUN_MS } from "../store/timings.ts";
 import type { Order } from "../store/trouble.ts";
 import { standingOf } from "../store/trouble.ts";
+import { noteLateRecovery } from "./by-hand.ts";
 
 /** A run that outlasted a fault says nothing of how long a good run takes. */
 function noteRun(object: FluxObject, runMs: number | undefined, at: number, early: boolean): void {

@@ -5,6 +5,7 @@ import type { Workload } from "../../flux/workloads.ts";
 import type { Ref } from "../../incident/ref.ts";
 import { refKey, sameRef } from "../../incident/ref.ts";
 import { Table } from "../../rows/rows.ts";
+import { lastChangeOf } from "../commits/origins.ts";
 import { blameOf } from "../incidents/blame.ts";
 import { addCommitEntry } from "../incidents/entries.ts";
 import { findingOf, setFinding } from "../incidents/finding.ts";

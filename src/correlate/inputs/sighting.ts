@@ -14,6 +14,7 @@ import type { Store } from "../store/store.ts";
 import { SNAPSHOT_INTERVAL_MS, STATUS_LAG_MS } from "../store/timings.ts";
 import type { Failure, Standing } from "../store/trouble.ts";
 import { standingOf, stillSince } from "../store/trouble.ts";
+import { noteLateRecovery } from "./by-hand.ts";
 
 // What a snapshot shows of one Flux object.
 

@@ -3,7 +3,7 @@ import { finishesSilently, isApplier, isFluxObject, isRelease } from "../../flux
 import { isOutage, isWorkloadFault } from "../../incident/cause.ts";
 import type { Ref } from "../../incident/ref.ts";
 import { refKey, refLabel, sameRef } from "../../incident/ref.ts";
-import { memberOf, membersOf } from "../incidents/members.ts";
+import { memberOf, membersOf, touchIncidents } from "../incidents/members.ts";
 import { addEntry } from "../incidents/timeline.ts";
 import { cameAfter, doubtRecovery, mayHaveDropped, record, recordFor, recordRootChange, wasFixed } from "../incidents/verdict.ts";
 import { lookupsTable } from "../roots/dns.ts";
@@ -37,7 +37,9 @@ export function dropFaults(store: Store, object: FluxObject, faults: Standing[],
     note?.(incident, left.get(incident.id) as Standing);
   }
   if (latest) {
-    Object.assign(object, { failure: withStanding(failure, latest, others), failsIn: kept });
+    // Where the fault that masked the others is over, the latest of those is again the last word.
+    Object.assign(object, { failure: withStanding(failure, { ...latest, masked: undefined }, others), failsIn: kept });
+    touchIncidents(store, object);
     relinkObjects(store, watchers);
     return;
   }

@@ -87,7 +87,7 @@ export function evidenceOf(store: Store, incident: IncidentState, members: Membe
     laterCommits,
     gate: holder?.ref,
     usualMs: blocked ? holder?.usualMs : undefined,
-    ...(status === "open" && doubtsOf(store, incident, members)),
+    ...doubtsOf(store, incident, members),
     suspended: finding.suspended,
     stillFailing: stillFailingOf(incident),
     closedBy: episode.closedBy,

@@ -1,6 +1,7 @@
 import { isRelease, isSource } from "../../flux/kinds.ts";
 import type { Cause } from "../../incident/cause.ts";
 import { CAUSES } from "../../incident/cause.ts";
+import type { Ref } from "../../incident/ref.ts";
 import type { ClusterState } from "./cluster.ts";
 import type { EndFact, IncidentState } from "./incident.ts";
 import type { FluxObject } from "./object.ts";

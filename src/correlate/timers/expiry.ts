@@ -3,7 +3,7 @@ import { isRelease } from "../../flux/kinds.ts";
 import { isKustomization, refLabel } from "../../incident/ref.ts";
 import { earliest, HOUR_MS, MINUTE_MS } from "../../incident/time.ts";
 import { span } from "../../incident/words.ts";
-import { releaseOf } from "../incidents/blame.ts";
+import { releasesUsing } from "../commits/releases.ts";
 import { dropIncident } from "../incidents/lifecycle.ts";
 import { membersOf } from "../incidents/members.ts";
 import { addEntry } from "../incidents/timeline.ts";
@@ -103,7 +103,7 @@ function expireObject(store: Store, object: FluxObject, talkedSince: (time: numb
   const { now, state, settings } = store;
   const cycleMs = cycleOf(store, object);
   // A stalled object says nothing. It is there for as long as the Kustomization that applies it runs on without pruning it.
-  const owner = cycleMs === undefined ? store.find((releaseOf(store, object.ref) ?? object).owner) : undefined;
+  const owner = cycleMs === undefined ? store.find(object.owner ?? releasesUsing(store, object.ref)[0]?.owner) : undefined;
   const shownAt = Math.max(lastShown(store, object), owner && !owner.deletedAt ? (owner.heardAt ?? 0) : 0);
   const staleAt = shownAt + settings.staleAfter;
   const silentAt = cycleMs === undefined ? staleAt : shownAt + SILENT_CYCLES * cycleMs;

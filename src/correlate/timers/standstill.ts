@@ -4,6 +4,7 @@ import { isRelease } from "../../flux/kinds.ts";
 import type { Ref } from "../../incident/ref.ts";
 import { isKustomization, refKey } from "../../incident/ref.ts";
 import { earliest, SECOND_MS } from "../../incident/time.ts";
+import { unspokenSince } from "../commits/origins.ts";
 import { findingOf, setFinding } from "../incidents/finding.ts";
 import { openIncident, reopenIncident, resolveIncident } from "../incidents/lifecycle.ts";
 import { membersOf, setMember } from "../incidents/members.ts";
