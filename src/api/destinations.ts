@@ -32,5 +32,8 @@ export const OUTGOING_WEBHOOK: RouteConfig = {
     }),
     body: { required: true, content: { "application/json": { schema: webhookSchema } } },
   },
-  responses: { 200: { description: "Any 2xx takes it. After anything else, or nothing in 10 s, it is tried again." } },
+  responses: {
+    200: { description: "Any 2xx takes it. After another answer, or nothing in 15 s, it is tried again." },
+    410: { description: "Nothing more is sent, until the address or the key is changed, or a test message is taken" },
+  },
 };

@@ -4,7 +4,7 @@ import { isWorkloadFault } from "../incident/cause.ts";
 import { episodeStart, type Incident } from "../incident/incident.ts";
 import { refKey } from "../incident/ref.ts";
 import { iso } from "../incident/time.ts";
-import type { Content } from "../wording/content.ts";
+import type { Message } from "../notify/destination.ts";
 import { oneLine, plainText } from "./text.ts";
 
 export interface Alert {
@@ -12,28 +12,37 @@ export interface Alert {
   annotations: Record<string, string | undefined>;
   startsAt: string;
   generatorURL?: string;
+  /** Set once it has ended. */
+  endsAt?: string;
 }
 
-/** Other labels would be another alert, so they stay until the root or the cause is revised. */
-function labelsOf({ id, cluster, root, cause, metadata }: Incident, before: Alert | undefined): Alert["labels"] {
+/** The failing object's metadata can give a severity, but cannot make a mere wait graver than a warning. */
+function severityOf({ metadata }: Incident, { severity }: Message): string {
+  return severity === "warning" && metadata.severity === "info" ? "info" : (severity ?? metadata.severity ?? "critical");
+}
+
+/** Other labels would be another alert, so they stay until the root or the cause is revised, or the incident gets worse. */
+function labelsOf(incident: Incident, message: Message, before: Alert | undefined): Alert["labels"] {
+  const { id, cluster, root, cause, metadata } = incident;
   const sameCause = before?.labels.cause === cause || (isWorkloadFault(cause) && before?.labels.cause?.startsWith("workload-"));
-  if (before?.labels.root === refKey(root) && sameCause) return before.labels;
-  const { team, severity = "critical" } = metadata;
+  if (before?.labels.root === refKey(root) && sameCause && !message.worse) return before.labels;
   return {
     alertname: "HoldupIncident",
-    severity,
-    team,
+    severity: severityOf(incident, message),
+    team: metadata.team,
     cluster,
     namespace: root.namespace,
     root: refKey(root),
     cause,
     incident: id,
+    news: message.worse?.fault,
   };
 }
 
-export function alertOf(incident: Incident, content: Content, before: Alert | undefined, now: number): Alert {
+export function alertOf(incident: Incident, message: Message, before: Alert | undefined, now: number): Alert {
+  const { content } = message;
   return {
-    labels: labelsOf(incident, before),
+    labels: labelsOf(incident, message, before),
     annotations: { summary: oneLine(content.headline), description: plainText(content) },
     // Alertmanager refuses an alert that ends before it starts, as it could where a cluster's clock is ahead.
     startsAt: before?.startsAt ?? iso(Math.min(now, Date.parse(episodeStart(incident)))),
@@ -42,8 +51,10 @@ export function alertOf(incident: Incident, content: Content, before: Alert | un
 }
 
 /** An alert that ends is passed on with its annotations, which should say why it did. */
-export function ended(alert: Alert, { headline }: Content, isReplaced: boolean): Alert {
-  return { ...alert, annotations: { summary: `${isReplaced ? "Replaced by another alert: " : ""}${oneLine(headline)}` } };
+export function ended(alert: Alert, { content, reason, firing }: Message, at: number): Alert {
+  const how = reason === "silenced" ? "Silenced in Holdup: " : firing ? "Replaced by another alert: " : "";
+  const endsAt = iso(Math.max(at, Date.parse(alert.startsAt)));
+  return { ...alert, annotations: { summary: how + oneLine(content.headline) }, endsAt };
 }
 
 export function isSame(a: Alert, b: Alert): boolean {

@@ -1,7 +1,19 @@
 import type { Destination, Profile } from "../notify/destination.ts";
+import { SLACK } from "../notify/settings.ts";
 import { tablesOf } from "../notify/tables.ts";
 import type { Rows } from "../rows/rows.ts";
-import { type DestinationSettings, digestsOf, type Secrets, TYPES, variableOf } from "./settings.ts";
+import { followPolicy, stranded } from "./changes.ts";
+import { defaultNameOf, usedNames } from "./policy-checks.ts";
+import {
+  type DestinationSettings,
+  digestsOf,
+  type Named,
+  prefixOf,
+  type Secrets,
+  secretsOf,
+  TYPES,
+  variableOf,
+} from "./settings.ts";
 import { slackCureFor } from "./slack/checks.ts";
 import { type SlackConfig, slackSender } from "./slack/client.ts";
 import { type Log, logDestination } from "./slack/log.ts";
@@ -14,20 +26,29 @@ interface Configured {
   slackSigningSecret?: string;
 }
 
-function profileOf(name: string, type: keyof typeof TYPES): Profile {
-  const { title, abilities } = TYPES[type];
-  const where = `${title} (${name})`;
+interface Host {
+  rows: Rows;
+  now: () => number;
+  log: Log;
+}
+
+function namedIn({ destinations }: DestinationSettings): Named[] {
+  return Object.entries(destinations).map(([name, { type }]) => ({ name, type }));
+}
+
+function profileOf(destination: Named): Profile {
+  const { name, type } = destination;
+  const title = `${TYPES[type].title} (${name})`;
   const describe: Profile["describe"] = (method) => ({
     type: "sent",
-    text: method === "update" ? `Updated ${where}` : `Sent to ${where}`,
+    text: method === "update" ? `Updated ${title}` : `Sent to ${title}`,
   });
-  // Marks mean nothing to another type of destination that takes over the name.
-  return { name, title: where, prefix: `${type}:${name}:`, describe, ...abilities };
+  return { name, title, prefix: prefixOf(destination), describe, ...TYPES[type].abilities };
 }
 
 /** What the policy's destinations can do, for deciding without sending. */
-export function profilesOf({ destinations }: DestinationSettings): Profile[] {
-  return [slackProfile(""), ...Object.entries(destinations).map(([name, { type }]) => profileOf(name, type))];
+export function profilesOf(policy: DestinationSettings): Profile[] {
+  return [slackProfile(""), ...namedIn(policy).map(profileOf)];
 }
 
 /** The channels that the policy names, after the default one. */
@@ -35,27 +56,43 @@ export function channelsOf(policy: DestinationSettings, defaultChannel: string):
   return [...new Set([defaultChannel, ...[...digestsOf(policy), ...policy.routes].flatMap(({ channel }) => channel ?? [])])];
 }
 
-export function connectDestinations(
-  config: Configured,
-  { rows, now, log }: { rows: Rows; now: () => number; log: Log },
-): Destination[] {
-  const { policy, destinationSecrets, slack, slackSigningSecret } = config;
-  const others = Object.entries(policy.destinations).map(([name, { type }]): Destination => {
-    const profile = profileOf(name, type);
-    const { url = "", key = "" } = destinationSecrets[name] ?? {};
-    const table = tablesOf(rows, profile.prefix).sender;
-    const sender = TYPES[type].connect({
-      title: profile.title,
-      url,
-      key,
-      variable: (secret) => variableOf(name, secret),
-      table,
-      now,
-    });
-    const variables = [url && variableOf(name, "URL"), key && variableOf(name, "KEY")].filter(Boolean);
-    return { ...profile, ...sender, cureFor: () => `Check ${variables.join(" and ")}.` };
-  });
-  if (!slack) return [logDestination(log), ...others];
+function connectSlack({ policy, slack, slackSigningSecret }: Configured, log: Log): Destination {
+  if (!slack) return logDestination(log, usedNames(policy, defaultNameOf(policy, false)).has(SLACK));
   const options = { channels: channelsOf(policy, slack.channel), interactive: Boolean(slackSigningSecret) };
-  return [{ ...slackProfile(slack.channel), ...slackSender(slack, options), cureFor: slackCureFor }, ...others];
+  return { ...slackProfile(slack.channel), ...slackSender(slack, options), cureFor: slackCureFor };
+}
+
+function connect(destination: Named, secrets: Secrets, { rows, now }: Host): Destination {
+  const { name, type } = destination;
+  const profile = profileOf(destination);
+  const { url, key } = secretsOf(name, secrets);
+  const table = tablesOf(rows, profile.prefix).sender;
+  const sender = TYPES[type].connect({
+    title: profile.title,
+    url,
+    key,
+    variable: (secret) => variableOf(name, secret),
+    table,
+    now,
+  });
+  const variables = [url && variableOf(name, "URL"), key && variableOf(name, "KEY")].filter(Boolean);
+  return { ...profile, ...sender, cureFor: () => `Check ${variables.join(" and ")}.` };
+}
+
+/** Slack or the log, the policy's destinations, and those that were removed from it with something still to end. */
+export function connectDestinations(config: Configured, host: Host): Destination[] {
+  const { policy, destinationSecrets: secrets } = config;
+  const { rows, now, log } = host;
+  const defaultName = defaultNameOf(policy, Boolean(config.slack));
+  const slack = connectSlack(config, log);
+  const others = namedIn(policy).map((each) => ({ ...connect(each, secrets, host), isDefault: each.name === defaultName }));
+  const messenger = others.find(({ isDefault, showsText }) => isDefault && showsText) ?? slack;
+  const removed = followPolicy(rows, namedIn(policy), secrets).map((each) => ({
+    ...(each.reachable
+      ? { ...connect(each, secrets, host), isIdle: true }
+      : stranded(profileOf(each), each.name, { rows, messenger, now: now() })),
+    // No route can have this name, even where another type of destination has taken the old one.
+    name: `${each.name} removed`,
+  }));
+  return [slack, ...others, ...removed];
 }

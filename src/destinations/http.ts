@@ -1,9 +1,16 @@
 import { type Check, error, ok } from "../incident/check.ts";
 import { HOUR_MS, SECOND_MS } from "../incident/time.ts";
+import { VERSION } from "../incident/version.ts";
 import { Refusal, type Remedy } from "../notify/destination.ts";
 
 export const TIMEOUT_MS = 10 * SECOND_MS;
 export const MAX_RETRY_AFTER_MS = HOUR_MS;
+export const MAX_REPLICAS = 5;
+
+/** The addresses in a list with commas between them. A password can hold a comma too. */
+export function replicasOf(urls: string): string[] {
+  return urls.split(/\s*,\s*(?=\w+:\/\/)/);
+}
 
 /** `Retry-After` is a number of seconds, or a date. */
 function retryAfterMs(text: string): number | undefined {
@@ -14,6 +21,7 @@ function retryAfterMs(text: string): number | undefined {
 /** A 503 turns a request away, but after another 5xx it may have been taken. A wrong address or key stops every message alike. */
 function remedyFor(status: number): Remedy {
   if ([400, 409, 413, 422].includes(status)) return "message";
+  if (status === 429) return "limited";
   return status >= 500 && status !== 503 ? "unsure" : "later";
 }
 
@@ -24,12 +32,16 @@ export function refusalOf({ status, headers }: Response, retryAfter: unknown = h
 export interface Call {
   method?: string;
   headers?: Record<string, string>;
-  /** JSON. */
+  /** JSON, unless the headers say otherwise. */
   body?: string;
+  timeoutMs?: number;
 }
 
 /** Gives any answer that comes. The runtime's own errors can quote the address, which is a secret, so none is passed on. */
-export function request(address: string | URL, { method = "POST", headers, body }: Call): Promise<Response> {
+export function request(
+  address: string | URL,
+  { method = "POST", headers, body, timeoutMs = TIMEOUT_MS }: Call,
+): Promise<Response> {
   const url = new URL(address);
   // `unescape` gives one character for each byte, which is what `btoa` takes.
   const user = url.username || url.password ? unescape(`${url.username}:${url.password}`) : undefined;
@@ -38,13 +50,13 @@ export function request(address: string | URL, { method = "POST", headers, body 
     method,
     body,
     headers: {
-      "user-agent": "holdup",
+      "user-agent": `holdup/${VERSION}`,
       ...(body && { "content-type": "application/json" }),
       ...(user && { authorization: `Basic ${btoa(user)}` }),
       ...headers,
     },
     redirect: "manual",
-    signal: AbortSignal.timeout(TIMEOUT_MS),
+    signal: AbortSignal.timeout(timeoutMs),
   }).catch(() => {
     throw new Refusal("no_answer", "unsure");
   });

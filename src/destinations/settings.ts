@@ -1,14 +1,16 @@
 import * as z from "zod";
-import { checked, Problem } from "../incident/problem.ts";
-import { DEFAULT_DESTINATION, MAX_DESTINATIONS, type Recipients, type Route } from "../notify/settings.ts";
+import { checked, Problem, UnsetVariable } from "../incident/problem.ts";
+import { MAX_DESTINATIONS, type Recipients, type Route, SLACK } from "../notify/settings.ts";
 import { alertmanager } from "./alertmanager.ts";
 import { discord } from "./discord.ts";
+import { MAX_REPLICAS, replicasOf } from "./http.ts";
+import { ntfy } from "./ntfy.ts";
 import { pagerduty } from "./pagerduty.ts";
 import { teams } from "./teams.ts";
 import type { DestinationType, Secret } from "./type.ts";
 import { webhook } from "./webhook.ts";
 
-export const TYPES = { pagerduty, discord, teams, alertmanager, webhook } satisfies Record<string, DestinationType>;
+export const TYPES = { pagerduty, discord, teams, ntfy, alertmanager, webhook } satisfies Record<string, DestinationType>;
 
 export const DESTINATION_PREFIX = "HOLDUP_DESTINATION_";
 
@@ -36,6 +38,16 @@ export function digestsOf({ digest }: DestinationSettings): (Recipients & { fiel
   return [{ ...digest, field: "digest" }, ...teams];
 }
 
+export interface Named {
+  name: string;
+  type: keyof typeof TYPES;
+}
+
+/** Put before the names of a destination's tables. Marks mean nothing to another type of destination that takes over the name. */
+export function prefixOf({ name, type }: Named): string {
+  return `${type}:${name}:`;
+}
+
 export const urlSchema = z.url({ protocol: /^https?$/, error: "must be an http or https URL" });
 
 export function variableOf(name: string, secret: Secret): string {
@@ -45,7 +57,7 @@ export function variableOf(name: string, secret: Secret): string {
 /** Refuses a policy that sends anything to a destination which it does not have, or which cannot take it. */
 export function checkDestinationNames(policy: DestinationSettings): void {
   const { destinations, routes } = policy;
-  const names = [DEFAULT_DESTINATION, ...Object.keys(destinations)];
+  const names = [SLACK, ...Object.keys(destinations)];
   const digests = digestsOf(policy);
   for (const { field, to } of [...routes.map(({ to }, index) => ({ field: `routes.${index}`, to })), ...digests]) {
     const unknown = to?.find((name) => !names.includes(name));
@@ -55,25 +67,39 @@ export function checkDestinationNames(policy: DestinationSettings): void {
       );
   }
   for (const [name, { type }] of Object.entries(destinations)) {
-    const digest = !TYPES[type].showsText && digests.find(({ to }) => to?.includes(name));
+    const digest = !TYPES[type].abilities.showsText && digests.find(({ to }) => to?.includes(name));
     if (digest)
       throw new Problem(`The policy's ${digest.field}.to names ${name}, but a destination of type ${type} shows no text.`);
   }
 }
 
-export type Secrets = Record<string, { url: string; key: string }>;
+/** By the name of their variable. Those of a destination that has left the policy are among them. */
+export type Secrets = Record<string, string>;
 
-/** Each destination's address and key. A fault is named without the value. */
+/** What is not set is empty. */
+export function secretsOf(name: string, secrets: Secrets): { url: string; key: string } {
+  return { url: secrets[variableOf(name, "URL")] ?? "", key: secrets[variableOf(name, "KEY")] ?? "" };
+}
+
+/** A fault is named without the value. */
+function checkSecrets({ name, type }: Named, secrets: Secrets): void {
+  const { hasReplicas, keyFault }: DestinationType = TYPES[type];
+  const { url, key } = secretsOf(name, secrets);
+  const wrong = (secret: Secret): string => `The destination ${name} has a wrong ${variableOf(name, secret)}`;
+  const urls = (hasReplicas ? replicasOf(url) : [url]).filter(Boolean);
+  if (urls.length > MAX_REPLICAS) throw new Problem(`${wrong("URL")}: it can have at most ${MAX_REPLICAS} addresses`);
+  for (const each of urls) checked(urlSchema, each, wrong("URL"));
+  const fault = /^[\x21-\x7e]*$/.test(key) ? key && keyFault?.(key) : "must be printable ASCII with no spaces";
+  if (fault) throw new Problem(`${wrong("KEY")}: ${fault}`);
+}
+
 export function readSecrets({ destinations }: DestinationSettings, variables: Record<string, string>): Secrets {
-  const entries = Object.entries(destinations).map(([name, { type }]) => {
-    const { needs, keyFault } = TYPES[type];
-    const missing = needs.map((secret) => variableOf(name, secret)).filter((variable) => !variables[variable]);
-    if (missing.length > 0) throw new Problem(`The destination ${name} (${type}) needs ${missing.join(" and ")} to be set.`);
-    const [url = "", key = ""] = [variables[variableOf(name, "URL")], variables[variableOf(name, "KEY")]];
-    if (url) checked(urlSchema, url, `The destination ${name} has a wrong ${variableOf(name, "URL")}`);
-    const fault = /^[\x21-\x7e]*$/.test(key) ? keyFault?.(key) : "must be printable ASCII with no spaces";
-    if (fault) throw new Problem(`The destination ${name} has a wrong ${variableOf(name, "KEY")}: ${fault}`);
-    return [name, { url, key }];
+  const secrets = Object.fromEntries(Object.entries(variables).filter(([variable]) => variable.startsWith(DESTINATION_PREFIX)));
+  const unset = Object.entries(destinations).flatMap(([name, { type }]) => {
+    checkSecrets({ name, type }, secrets);
+    const missing = TYPES[type].needs.map((secret) => variableOf(name, secret)).filter((variable) => !secrets[variable]);
+    return missing.length > 0 ? `The destination ${name} (${type}) needs ${missing.join(" and ")} to be set.` : [];
   });
-  return Object.fromEntries(entries);
+  if (unset.length > 0) throw new UnsetVariable(unset.join(" "));
+  return secrets;
 }

@@ -1,5 +1,6 @@
 import { MINUTE_MS } from "../incident/time.ts";
-import type { Content, Part } from "../wording/content.ts";
+import { NEWS } from "../notify/reasons.ts";
+import type { Content, Line, Part } from "../wording/content.ts";
 import { deliver, reachCheck } from "./http.ts";
 import { linesWithin, oneLine } from "./text.ts";
 import type { DestinationType } from "./type.ts";
@@ -25,14 +26,14 @@ function runOf(part: Part): object {
 
 function cardOf({ headline, lines, link }: Content): object {
   const block = (inlines: object[]): object => ({ type: "RichTextBlock", spacing: "Small", inlines });
-  const blocks = lines.map((line) => block(line.filter((part) => part !== "").map(runOf)));
+  const blockOf = (line: Line): object => block(line.filter((part) => part !== "").map(runOf));
   return {
     $schema: "http://adaptivecards.io/schemas/adaptive-card.json",
     type: "AdaptiveCard",
     version: "1.4",
     body: [
       block([run(headline, { weight: "Bolder", size: "Medium" })]),
-      ...linesWithin(blocks, MAX_LINES_BYTES, (each) => Buffer.byteLength(JSON.stringify(each))),
+      ...linesWithin(lines, MAX_LINES_BYTES, (line) => Buffer.byteLength(JSON.stringify(blockOf(line)))).map(blockOf),
     ],
     actions: link && [{ type: "Action.OpenUrl", title: link.label, url: link.url }],
   };
@@ -41,13 +42,13 @@ function cardOf({ headline, lines, link }: Content): object {
 export const teams: DestinationType = {
   title: "Teams",
   needs: ["URL"],
-  showsText: true,
   abilities: {
-    hears: ["cluster-joined"],
+    hears: [...NEWS, "escalated"],
     editsInPlace: false,
     gathers: true,
     finds: false,
     knowsKeys: false,
+    showsText: true,
     rate: () => ({ name: "all", gapMs: GAP_MS, atMost: AT_MOST }),
   },
   connect: ({ title, url, variable }) => ({

@@ -1,4 +1,4 @@
-import { clipped } from "../incident/words.ts";
+import { clipped, counted } from "../incident/words.ts";
 import type { Content, Line } from "../wording/content.ts";
 
 const MAX_PART_LENGTH = 900;
@@ -15,16 +15,20 @@ export function clippedBytes(text: string, most: number): string {
   return `${text.slice(0, read)}…`;
 }
 
-/** As many lines as fit, from the first. */
-export function linesWithin<T>(lines: T[], most: number, sizeOf: (line: T) => number): T[] {
-  let room = most;
-  return lines.filter((line) => {
-    room -= sizeOf(line);
-    return room >= 0;
+/** As many lines as fit, from the first, and a last one that counts the rest. */
+export function linesWithin(lines: Line[], most: number, sizeOf: (line: Line) => number): Line[] {
+  const sizes = lines.map(sizeOf);
+  if (sizes.reduce((sum, size) => sum + size, 0) <= most) return lines;
+  const restOf = (count: number): Line => [`No room for ${counted(count, "more line")}.`];
+  let room = most - sizeOf(restOf(lines.length));
+  const count = sizes.findIndex((size) => {
+    room -= size;
+    return room < 0;
   });
+  return [...lines.slice(0, count), restOf(lines.length - count)];
 }
 
-function plainLine(line: Line): string {
+export function plainLine(line: Line): string {
   const texts = line.map((part) => {
     if (typeof part === "string") return part;
     if ("code" in part) return part.code;
@@ -34,6 +38,6 @@ function plainLine(line: Line): string {
 }
 
 /** The lines under the headline, for a reader that has no markup. */
-export function plainText({ lines }: Content): string {
+export function plainText({ lines }: Pick<Content, "lines">): string {
   return lines.map(plainLine).join("\n");
 }

@@ -21,9 +21,9 @@ export interface DestinationType {
   title: string;
   abilities: Abilities;
   needs: Secret[];
+  /** Whether its address can be several, with commas between them. */
+  hasReplicas?: boolean;
   /** Says what is wrong with a key, where that shows without a call. */
   keyFault?: (key: string) => string | undefined;
-  /** Whether it can take the digest. */
-  showsText: boolean;
   connect: (connection: Connection) => Sender;
 }

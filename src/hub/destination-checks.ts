@@ -1,5 +1,5 @@
 import { channelsOf } from "../destinations/destinations.ts";
-import { digestsOf } from "../destinations/settings.ts";
+import { defaultNameOf, policyChecks } from "../destinations/policy-checks.ts";
 import { MAX_CHECKED_CHANNELS } from "../destinations/slack/checks.ts";
 import { type Check, error, ok, warning } from "../incident/check.ts";
 import { counted } from "../incident/words.ts";
@@ -8,25 +8,32 @@ import type { Outbox } from "../notify/outbox.ts";
 import { asRefusal } from "./destination-job.ts";
 import type { HubParts } from "./parts.ts";
 
+/** Fewer failures in a row than this can be a passing fault. */
+const FAILURES_OF_AN_OUTAGE = 3;
+
 /** What the destination's real calls have shown. */
-function outboxChecks({ profile: { title }, pace: { pause }, threads }: Outbox): Check[] {
-  const errors = threads.tables.threads.values().flatMap(({ retry }) => retry?.error ?? []);
-  const cure = "Holdup tries again by itself.";
-  if (pause) return [warning(`The last call to ${title} failed (${pause.error}).`, cure)];
+function outboxChecks({ profile: { title, cureFor }, pace: { pause }, threads }: Outbox<Destination>): Check[] {
+  const retrying = "Holdup tries again by itself.";
+  if (pause) {
+    const { failures, dead, error: code } = pause;
+    const cure = `${cureFor(code)} Then run: holdup doctor --send-test`;
+    if (dead) return [error(`${title} says that its address is gone (${code}), so Holdup sends it nothing.`, cure)];
+    if (failures >= FAILURES_OF_AN_OUTAGE) return [error(`The last ${failures} calls to ${title} failed (${code}).`, cure)];
+    return [warning(`The last call to ${title} failed (${code}).`, retrying)];
+  }
+  const errors = threads.tables.threads.values().flatMap(({ retry, editRetry }) => retry?.error ?? editRetry?.error ?? []);
   return errors.length > 0
-    ? [warning(`${title} refuses ${counted(errors.length, "message")} (${[...new Set(errors)].join(", ")}).`, cure)]
+    ? [warning(`${title} refuses ${counted(errors.length, "message")} (${[...new Set(errors)].join(", ")}).`, retrying)]
     : [];
 }
 
-/** Tries each destination as far as that can be done without sending. */
-export async function destinationChecks({ notifier, config: { policy } }: HubParts): Promise<Check[]> {
-  const checks = notifier.outboxes.map(async (outbox) => [...(await outbox.profile.check()), ...outboxChecks(outbox)]);
-  const unused = Object.keys(policy.destinations)
-    .filter((name) => ![...digestsOf(policy), ...policy.routes].some(({ to }) => to?.includes(name)))
-    .map((name) =>
-      warning(`No route sends anything to the destination ${name}.`, `Add a route, such as { to: [${name}], continue: true }`),
-    );
-  return [...(await Promise.all(checks)).flat(), ...unused];
+/** Tries each destination as far as that can be done without sending. One whose address is gone must not be called. */
+export async function destinationChecks({ notifier, config: { policy, slack } }: HubParts): Promise<Check[]> {
+  const checks = notifier.outboxes.map(async (outbox) => [
+    ...(outbox.pace.pause?.dead ? [] : await outbox.profile.check()),
+    ...outboxChecks(outbox),
+  ]);
+  return [...(await Promise.all(checks)).flat(), ...policyChecks(policy, defaultNameOf(policy, Boolean(slack)))];
 }
 
 async function sendTest(
@@ -53,12 +60,15 @@ async function sendTest(
 }
 
 /** Sends a marked test through each destination, and to each channel that the policy names. It leaves no incident. */
-export function sendTests({ notifier, config: { policy, publicUrl } }: HubParts): Promise<Check[]> {
-  const tests = notifier.outboxes.flatMap(({ profile }) => {
-    const channels = profile.defaultChannel
-      ? channelsOf(policy, profile.defaultChannel).slice(0, MAX_CHECKED_CHANNELS)
-      : [undefined];
-    return channels.map((channel) => sendTest(profile, channel, publicUrl));
-  });
-  return Promise.all(tests);
+export async function sendTests({ notifier, atomically, config: { policy, publicUrl } }: HubParts): Promise<Check[]> {
+  const tests = notifier.outboxes
+    .filter(({ profile }) => !profile.isIdle)
+    .map(async ({ profile, pace }) => {
+      const { defaultChannel } = profile;
+      const channels = defaultChannel ? channelsOf(policy, defaultChannel).slice(0, MAX_CHECKED_CHANNELS) : [undefined];
+      const checks = await Promise.all(channels.map((channel) => sendTest(profile, channel, publicUrl)));
+      if (checks.every(({ level }) => level === "ok")) atomically(() => pace.succeeded());
+      return checks;
+    });
+  return (await Promise.all(tests)).flat();
 }

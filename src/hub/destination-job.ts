@@ -3,7 +3,7 @@ import { earliest } from "../incident/time.ts";
 import type { Call } from "../notify/calls.ts";
 import { type Destination, type Receipt, Refusal } from "../notify/destination.ts";
 import type { Outbox } from "../notify/outbox.ts";
-import { DEFAULT_DESTINATION } from "../notify/settings.ts";
+import { SLACK } from "../notify/settings.ts";
 import type { HubParts } from "./parts.ts";
 import type { Job } from "./runner.ts";
 
@@ -16,23 +16,28 @@ export function asRefusal(thrown: unknown): Refusal {
 
 /** Makes the calls that one destination's outbox asks for. */
 export function destinationJob({ records, metrics, atomically, now }: HubParts, outbox: Outbox<Destination>): Job {
-  const { name, send, find, upkeep } = outbox.profile;
-  const isSlack = name === DEFAULT_DESTINATION;
+  const { name, send, find, upkeep, requests } = outbox.profile;
+  const isSlack = name === SLACK;
 
   const make = async (call: Call): Promise<Receipt | undefined> => {
+    // What it is owed waits, as in an outage, for a new address.
+    const { pause } = outbox.pace;
+    if (pause?.dead) throw new Refusal(pause.error, "dead");
     if (call.method === "find") return find?.(call);
     // The outbox keeps only as much of an incident as a message shows, and a program wants all of it.
     return send({ ...call, incidents: call.incidents.map((each, index) => (index === 0 && records.get(each.id)) || each) });
   };
 
+  const keepUp = async (): Promise<void> => {
+    if (!upkeep || (upkeep.dueAt() ?? Number.POSITIVE_INFINITY) > now()) return;
+    const refusal = await upkeep.run().catch(asRefusal);
+    atomically(() => (refusal ? outbox.pace.failed("post", refusal, now()) : outbox.pace.succeeded()));
+    if (refusal) log("destination", { destination: name, method: "upkeep", result: refusal.message });
+  };
+
   const run = async (): Promise<void> => {
     const call = atomically(() => outbox.next(now()));
-    if (!call) {
-      if ((upkeep?.dueAt() ?? Number.POSITIVE_INFINITY) > now()) return;
-      return upkeep
-        ?.run()
-        .catch((thrown) => log("destination", { destination: name, method: "upkeep", result: asRefusal(thrown).message }));
-    }
+    if (!call) return keepUp();
     const { method } = call;
     const outcome = await make(call).catch(asRefusal);
     const result = outcome instanceof Refusal ? outcome.message : "ok";
@@ -53,5 +58,5 @@ export function destinationJob({ records, metrics, atomically, now }: HubParts, 
     const upkeepAt = upkeep?.dueAt();
     return earliest(outbox.wakeAt(), upkeepAt && Math.max(upkeepAt, outbox.pace.pause?.until ?? 0));
   };
-  return { name: `destination-${name}`, dueAt, run };
+  return { name: `destination-${name}`, requests, dueAt, run };
 }

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { Incident } from "./incident.ts";
-import { fits, type Match, matchSchema } from "./match.ts";
+import { fits, fitsCluster, type Match, matchSchema } from "./match.ts";
 import type { Ref } from "./ref.ts";
 import { timeSchema } from "./time.ts";
 
@@ -14,7 +14,9 @@ export type Silence = z.infer<typeof silenceSchema>;
 function silences({ cluster, kind, namespace, name }: Match, where: string, ref: Ref): boolean {
   const same = (pattern: string | undefined, text: string | undefined): boolean =>
     fits(pattern?.toLowerCase(), text?.toLowerCase());
-  return same(cluster, where) && same(kind, ref.kind) && same(namespace, ref.namespace) && same(name, ref.name);
+  return (
+    fitsCluster(cluster?.toLowerCase(), where) && same(kind, ref.kind) && same(namespace, ref.namespace) && same(name, ref.name)
+  );
 }
 
 function blockersOf({ blockers, root }: Incident): Ref[] {

@@ -3,32 +3,33 @@
 import { fingerprint } from "../incident/fingerprint.ts";
 import type { LookUp, Message, Place } from "./destination.ts";
 import type { Draft } from "./plan.ts";
-import { LOUD, REASONS, type Reason } from "./reasons.ts";
+import { type Method, REASONS, type Reason } from "./reasons.ts";
 import { isFiring, type Pending, type Shown, type Thread } from "./thread.ts";
 
 type Sending = Message & { shown?: Shown };
 export type Call = LookUp | Sending;
 
-function placeOf({ id, channel, posted }: Thread): Place {
-  return { threadId: id, channel: posted?.channel ?? channel, ts: posted?.ts };
+function placeOf({ id, channel, posted, locked }: Thread, method: Method | "find"): Place {
+  return { threadId: id, channel: posted?.channel ?? channel, ts: locked && method !== "update" ? undefined : posted?.ts };
 }
 
 export function lookUpOf(thread: Thread, now: number): LookUp {
-  return { ...placeOf(thread), method: "find", key: thread.pending?.key ?? "", since: thread.pending?.at ?? now };
+  return { ...placeOf(thread, "find"), method: "find", key: thread.pending?.key ?? "", since: thread.pending?.at ?? now };
 }
 
 export function messageOf(thread: Thread, reason: Reason, { told, ...draft }: Draft): Sending {
   const { id, sent, edits, plain = false } = thread;
   const method = REASONS[reason];
   const isEdit = method === "update";
+  const after = isEdit ? thread.told : told;
   return {
-    ...placeOf(thread),
+    ...placeOf(thread, method),
     ...draft,
     method,
     reason,
     key: [fingerprint(id), sent, ...(isEdit ? [edits?.count ?? 0, draft.shown?.all] : [])].join("-"),
-    firing: isFiring(isEdit ? thread.told : told),
-    broadcast: LOUD.includes(reason),
+    firing: isFiring(after) && !after?.silenced,
+    severity: after?.severity,
     plain,
   };
 }

@@ -5,9 +5,9 @@ import { gather } from "./gather.ts";
 import { arrived } from "./outcomes.ts";
 import type { Pace } from "./pace.ts";
 import { type Plan, planFor } from "./plan.ts";
-import { type Quiet, REASONS, type Reason } from "./reasons.ts";
+import { type Quiet, REASONS, type Reason, type Step } from "./reasons.ts";
 import type { Context } from "./situation.ts";
-import type { Thread } from "./thread.ts";
+import { type Retry, retryField, type Thread } from "./thread.ts";
 
 const ORDER: readonly string[] = ["find", ...Object.keys(REASONS)];
 
@@ -30,6 +30,10 @@ export interface Ready {
   reason: Reason | "find";
 }
 
+function retryOf(thread: Thread, reason: Ready["reason"]): Retry | undefined {
+  return thread[retryField(reason === "find" ? reason : REASONS[reason])];
+}
+
 function byUrgency(a: { reason: string }, b: { reason: string }): number {
   return ORDER.indexOf(a.reason) - ORDER.indexOf(b.reason);
 }
@@ -39,7 +43,9 @@ function withoutCall(thread: Thread, plan: Plan, { profile, now }: Choosing): Th
   const { pending } = thread;
   if (!pending) {
     // What was refused is no longer owed, as when its incident has ended unposted.
-    if (thread.retry && plan.steps.length === 0) return { ...thread, retry: undefined };
+    const owed = plan.steps.map(({ reason }) => retryField(REASONS[reason]));
+    const stale = (["retry", "editRetry"] as const).find((field) => thread[field] && !owed.includes(field));
+    if (stale) return { ...thread, [stale]: undefined };
     const step = plan.steps.find(({ at, unspoken }) => unspoken && at <= now);
     return step && { ...thread, told: plan.draft(step.reason).told };
   }
@@ -49,14 +55,17 @@ function withoutCall(thread: Thread, plan: Plan, { profile, now }: Choosing): Th
   return pending.method === "post" && !profile.knowsKeys ? { ...thread, pending: undefined } : arrived(thread, pending);
 }
 
-/** The calls that a thread needs, each as early as its destination allows. One that may have arrived is cleared up before any other. */
-function callsOf({ pending, channel, retry }: Thread, plan: Plan, choosing: Choosing): { reason: Ready["reason"]; at: number }[] {
-  const { profile, pace, now } = choosing;
-  const retryAt = retry?.at ?? 0;
-  if (pending && profile.finds) return [{ reason: "find", at: Math.max(now, retryAt, pace.freeAt("find", channel)) }];
-  return plan.steps
-    .filter(({ reason }) => !pending || reason === pending.reason)
-    .map(({ reason, at }) => ({ reason, at: Math.max(at, retryAt, pace.freeAt(REASONS[reason], channel)) }));
+/** The calls that a thread needs, each as early as its destination allows. */
+function callsOf(thread: Thread, plan: Plan, { profile, pace, now }: Choosing): { reason: Ready["reason"]; at: number }[] {
+  const { pending, channel } = thread;
+  // A post or a reply that may have arrived is cleared up before any other. An edit in place cannot double it.
+  const mayGo = ({ reason }: Step): boolean =>
+    !pending || (reason === pending.reason && !profile.finds) || (REASONS[reason] === "update" && profile.editsInPlace);
+  const lookUps = pending && profile.finds ? [{ reason: "find" as const, at: now }] : [];
+  return [...lookUps, ...plan.steps.filter(mayGo)].map(({ reason, at }) => ({
+    reason,
+    at: Math.max(at, retryOf(thread, reason)?.at ?? 0, pace.freeAt(reason === "find" ? reason : REASONS[reason], channel)),
+  }));
 }
 
 /** Gives the reason to act on a thread now, if there is one. Otherwise it notes when to look again. */
@@ -64,7 +73,8 @@ function review(id: string, choosing: Choosing): Ready | undefined {
   const { threads, onQuiet, now } = choosing;
   const thread = threads.get(id);
   const plan = thread && planFor(thread, choosing);
-  if (!thread || !plan || (thread.retry && now > (plan.forgetAt ?? now) + GIVE_UP_MS)) return void threads.drop(id);
+  if (!thread || !plan || ((thread.retry || thread.editRetry) && now > (plan.forgetAt ?? now) + GIVE_UP_MS))
+    return void threads.drop(id);
   const marked = withoutCall(thread, plan, choosing);
   if (marked) {
     threads.save(marked, now);
@@ -92,9 +102,9 @@ export function readyThreads(choosing: Choosing): Ready[] {
     const isNew = reason === "new-incident" && !thread.pending;
     if (isNew && thread.kind === "shared" && pace.isCrowded(thread.channel, now)) gather(thread, choosing);
     // Where hundreds of calls follow each other with no gap, looking at every thread for each would cost their square.
-    else if (!profile.gathers && !thread.retry) return [ready];
+    else if (!profile.gathers && !retryOf(thread, reason)) return [ready];
     else all.push(ready);
   }
-  const round = ({ thread }: Ready): number => Math.floor((thread.retry?.failures ?? 0) / TRIES_PER_ROUND);
+  const round = ({ thread, reason }: Ready): number => Math.floor((retryOf(thread, reason)?.failures ?? 0) / TRIES_PER_ROUND);
   return all.sort((a, b) => round(a) - round(b) || byUrgency(a, b));
 }

@@ -3,7 +3,7 @@
 import { fingerprint } from "../incident/fingerprint.ts";
 import type { Incident } from "../incident/incident.ts";
 import { refKey, refLabel } from "../incident/ref.ts";
-import { counted, listed } from "../incident/words.ts";
+import { clippedInside, counted, listed } from "../incident/words.ts";
 import type { Content, Line } from "../wording/content.ts";
 import { headlineOf } from "../wording/headline.ts";
 import { linesOf } from "../wording/incident.ts";
@@ -12,6 +12,8 @@ import type { Situation } from "./situation.ts";
 import { isAcknowledged, isOpen, type Shown } from "./thread.ts";
 
 const MAX_LISTED = 20;
+/** The reasons in one list share this many characters, so that Slack's text and ntfy's message can hold them all. */
+const LISTED_WHYS_LENGTH = 2000;
 
 /** "prod", or "9 of 12 clusters; 3 recovered". */
 function whereOf({ incidents, lead }: Situation): string {
@@ -31,15 +33,19 @@ export function threadHeadline(situation: Situation): string {
   return `🔴 ${counted(incidents.length, "more incident")} opened together${open < incidents.length ? `; ${open} still open` : ""}`;
 }
 
-function listedLine(incident: Incident): Line {
-  return [`${headlineOf(incident)}${isOpen(incident) && incident.silenced ? " (silenced)" : ""}`];
+function listedTitle(incident: Incident): string {
+  return `${headlineOf(incident)}${isOpen(incident) && incident.silenced ? " (silenced)" : ""}`;
 }
 
-/** A line for each incident, the open ones first. */
-export function listLines(incidents: Incident[], lineOf = listedLine): Line[] {
+/** A line for each incident, with its reason. The open ones come first. */
+export function listLines(incidents: Incident[], titleOf = listedTitle): Line[] {
   const sorted = incidents.toSorted((a, b) => Number(isOpen(b)) - Number(isOpen(a)) || b.heldCount - a.heldCount);
-  const more = sorted.length - MAX_LISTED;
-  return [...sorted.slice(0, MAX_LISTED).map((incident) => lineOf(incident)), ...(more > 0 ? [[`And ${more} more.`]] : [])];
+  const shown = sorted.slice(0, MAX_LISTED);
+  const room = Math.floor(LISTED_WHYS_LENGTH / shown.filter(({ why }) => why).length);
+  const lines = shown.map(
+    (each): Line => [titleOf(each), ...(each.why ? [". Why: ", { code: clippedInside(each.why, room) }] : [])],
+  );
+  return sorted.length > MAX_LISTED ? [...lines, [`And ${sorted.length - MAX_LISTED} more.`]] : lines;
 }
 
 /** Tells a team that a `holds` route has reached that the fault is not theirs, and whose it is. */

@@ -7,7 +7,7 @@ import { shownNow } from "./content.ts";
 import { type Quiet, REASONS, type Step, TURNS } from "./reasons.ts";
 import { repliesAfterEnd, repliesWhileOpen } from "./replies.ts";
 import type { Situation } from "./situation.ts";
-import { isOpen, type Shown } from "./thread.ts";
+import { isOpen } from "./thread.ts";
 
 /** A gathering message waits a moment, for the rest of its burst. */
 const GATHER_MS = 5 * SECOND_MS;
@@ -35,11 +35,12 @@ function post({ thread: { told, kind, createdAt }, lead, now }: Situation, audib
   return { reason: "new-incident", at: kind === "gathered" ? Math.max(audible, createdAt + GATHER_MS) : audible };
 }
 
-function edit(situation: Situation, current: Shown, audible: number): Step[] {
+function edit(situation: Situation, audible: number): Step[] {
   const { thread, lead, profile, silencedUntil, now } = situation;
   const { shown, frozen } = thread;
   const reason = "facts-changed";
   if (frozen) return [];
+  const current = shownNow(situation);
   // The line about a silence goes when the silence does.
   if (shown?.all === current.all) return isOpen(lead) && silencedUntil > now ? [{ reason, at: silencedUntil }] : [];
   const at = shown?.urgent === current.urgent ? shown.at + MINUTE_MS : now;
@@ -57,7 +58,6 @@ export function decide(situation: Situation): Decision {
   const possible = (steps: Step[]): Step[] =>
     steps.filter(({ reason, at }) => Number.isFinite(at) && (REASONS[reason] === "post" || heard.includes(reason)));
   if (!posted || !told) return { steps: possible([post(situation, audible)]), quiet: quietOf(situation), forgetAt };
-  const current = shownNow(situation);
-  const replies = isOpen(lead) ? repliesWhileOpen(situation, told, current) : repliesAfterEnd(situation, told, endedAt);
-  return { steps: possible([...replies, ...edit(situation, current, audible)]), forgetAt };
+  const replies = isOpen(lead) ? repliesWhileOpen(situation, told) : repliesAfterEnd(situation, told, endedAt);
+  return { steps: possible([...replies, ...edit(situation, audible)]), forgetAt };
 }

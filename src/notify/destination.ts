@@ -3,6 +3,7 @@ import type { Incident } from "../incident/incident.ts";
 import type { Entry } from "../incident/timeline.ts";
 import type { Content } from "../wording/content.ts";
 import type { Method, Reason } from "./reasons.ts";
+import type { Severity } from "./severity.ts";
 
 /** A limit on calls. Calls with the same `name` count against each other. */
 export interface Rate {
@@ -30,6 +31,8 @@ export interface Abilities {
   finds: boolean;
   /** Whether it knows a thread by a key that Holdup gives, so that a repeat, or an end with no beginning, does no harm. */
   knowsKeys: boolean;
+  /** Whether it can take a text that is about no incident, such as the digest. */
+  showsText: boolean;
   rate: (method: Method | "find", channel: string) => Rate;
 }
 
@@ -38,6 +41,8 @@ export interface Profile extends Abilities {
   name: string;
   /** As a person reads it, such as "PagerDuty (oncall)". */
   title: string;
+  /** It stands in for Slack, which has no token, and is told what the policy sends nowhere else. */
+  isDefault?: boolean;
   /** Put before the names of its tables. */
   prefix: string;
   /** Where a message goes that no route gives a channel. A destination without channels has none. */
@@ -52,7 +57,7 @@ export interface Receipt {
   ts: string;
 }
 
-/** A channel that is not set is the default one. `ts` is set once the thread's message is posted. */
+/** A channel that is not set is the default one. `ts` is the thread's message, where the call is about that. */
 export interface Place extends Partial<Receipt> {
   threadId: string;
 }
@@ -69,6 +74,10 @@ export interface Message extends Place {
   incidents: Incident[];
   /** Whether an alert should be on once this is sent. It stays on between the episodes of an incident that flaps. */
   firing: boolean;
+  /** It is not set for a failure to which no route gives one. */
+  severity?: Severity;
+  /** The severity has risen, or there is a new fault. An alert that is on would hide that, so a new one must replace it. */
+  worse?: { fault?: string };
   /** A reply that everybody should see, and not only those who follow the thread. */
   broadcast: boolean;
   /** The rich form of this thread's messages was refused. */
@@ -85,10 +94,11 @@ export interface LookUp extends Place {
 /**
  * What to do about a call that failed.
  * - `unsure`: it may have arrived, and the destination is unwell. `later`: it did not, and nothing else would for now.
+ * - `limited`: calls of this method come too often. `dead`: the address no longer exists.
  * - `channel`: only this channel refuses. `message`: only this message is refused. `payload`: only its rich form is.
- * - `gone`: the thread's message was deleted. `frozen`: it can no longer be edited.
+ * - `gone`: the thread's message was deleted. `frozen`: it can no longer be edited. `locked`: it takes no replies.
  */
-export type Remedy = "unsure" | "later" | "channel" | "message" | "payload" | "gone" | "frozen";
+export type Remedy = "unsure" | "later" | "limited" | "dead" | "channel" | "message" | "payload" | "gone" | "frozen" | "locked";
 
 /** How a call failed. Its message is a short code, which holds no address and no key. */
 export class Refusal extends Error {
@@ -107,6 +117,8 @@ export interface Sender {
   /** Gives a receipt where the destination has an id of its own for the message. */
   send: (message: Message) => Promise<Receipt | undefined>;
   find?: (lookUp: LookUp) => Promise<Receipt | undefined>;
+  /** The most requests that one call makes, where that is more than one. */
+  requests?: number;
   /** Calls that the service needs, and that no decision asks for. */
   upkeep?: { dueAt: () => number | undefined; run: () => Promise<void> };
   /** Tries as much as can be tried without sending. */
@@ -114,6 +126,8 @@ export interface Sender {
 }
 
 export interface Destination extends Profile, Sender {
+  /** The policy sends it nothing. It only keeps true what it was told before. */
+  isIdle?: boolean;
   /** What a person can do about a call that was refused with this code. */
   cureFor: (code: string) => string;
 }

@@ -1,4 +1,5 @@
 import { MINUTE_MS } from "../incident/time.ts";
+import { sortFacts } from "./news.ts";
 import type { Context } from "./situation.ts";
 import { addMentions, isHeardOf, MAX_THREAD_INCIDENTS, mentionsOf, type Thread } from "./thread.ts";
 
@@ -20,8 +21,10 @@ export function gather(thread: Thread, context: Context): void {
       : { ...thread, id: `${thread.id}-all`, kind: "gathered", createdAt: now, incidents: [] };
   const members = thread.incidents.map((key) => [key, tracked.get(key)] as const);
   threads.drop(thread.id);
-  for (const [key, member] of members) if (member) threads.track(key, { ...member, threadId: into.id });
   into.incidents.push(...thread.incidents);
+  for (const [key, member] of members)
+    if (member)
+      threads.track(key, { ...member, threadId: into.id, ...sortFacts({ ...context, thread: into, incident: member.incident }) });
   addMentions(into, mentionsOf(thread));
   shares.put(shareKey, into.id);
   threads.save(into, now);

@@ -1,14 +1,13 @@
 import type { Incident } from "../incident/incident.ts";
 import type { Silence } from "../incident/silence.ts";
-import { type Rows, Table } from "../rows/rows.ts";
+import { Table } from "../rows/rows.ts";
 import type { Content } from "../wording/content.ts";
 import type { Profile } from "./destination.ts";
 import { RepeatOffenders } from "./offenders.ts";
 import { Outbox, type OutboxOptions } from "./outbox.ts";
-import { audiencesOf, routesOf } from "./routes.ts";
-import { DEFAULT_DESTINATION, type Recipients } from "./settings.ts";
-import { place } from "./sharing.ts";
-import { tablesOf } from "./tables.ts";
+import { audiencesOf, routesOver, withDefaults } from "./routes.ts";
+import { route } from "./routing.ts";
+import { type Recipients, SLACK } from "./settings.ts";
 
 /** A message names only a few of the affected objects. */
 const MAX_KEPT_AFFECTED = 30;
@@ -33,48 +32,47 @@ export class Notifier<Described extends Profile = Profile> {
   readonly outboxes: Outbox<Described>[];
   /** With those that have ended, until they are cleared away. */
   readonly storedSilences: Table<Silence>;
-  readonly #rows: Rows;
+  readonly #default: Profile | undefined;
   readonly #offenders: RepeatOffenders;
   readonly #settingsFor: OutboxOptions["settingsFor"];
 
   constructor({ destinations, ...options }: NotifierOptions<Described>) {
     this.outboxes = destinations.map((profile) => new Outbox(profile, { ...options, silences: (now) => this.silences(now) }));
     this.storedSilences = new Table(options.rows, "silences");
-    this.#rows = options.rows;
     this.#offenders = new RepeatOffenders(options.rows);
     this.#settingsFor = options.settingsFor;
-    const prefixes = new Table<1>(options.rows, "outboxes");
-    for (const { prefix } of destinations) if (prefix) prefixes.put(prefix, 1);
+    this.#default = destinations.find(({ isDefault }) => isDefault);
   }
 
   /** Takes the present state of an incident. */
   observe(full: Incident, now: number): void {
     const { routes, timeZone } = this.#settingsFor(full.cluster);
-    const matching = routesOf(routes, full);
-    const state = { incident: abridged(full), timesThisWeek: this.#offenders.count(full, now, timeZone), now };
-    for (const { threads, profile } of this.outboxes) place({ ...state, threads, profile }, audiencesOf(full, matching, profile));
+    const applying = routesOver(withDefaults(routes, this.#default?.name ?? SLACK), full, now);
+    const state = { incident: abridged(full), timesThisWeek: this.#offenders.count(full, now, timeZone) };
+    for (const { threads, profile } of this.outboxes) {
+      const stages = applying.map(({ at, routes }) => ({ at, audiences: audiencesOf(full, routes, profile) }));
+      route({ ...state, stages }, { threads, profile, now });
+    }
   }
 
   knows(id: string): boolean {
-    return this.outboxes.some(({ threads }) => threads.of(id).size > 0);
+    return this.outboxes.some(({ threads }) => threads.of(id).size > 0 || threads.tables.rerouteAt.get(id));
   }
 
   /** The incidents that share a message with this one where messages have buttons, itself included. */
   sharingMessage(id: string, channel?: string): string[] {
-    const { threads } = this.outboxes.find(({ profile }) => profile.name === DEFAULT_DESTINATION) ?? {};
+    const { threads } = this.outboxes.find(({ profile }) => profile.name === SLACK) ?? {};
     const all = [...(threads?.of(id).values() ?? [])];
     const thread = all.find(({ posted }) => posted?.channel === channel) ?? all[0];
     return threads && thread ? threads.membersOf(thread).map(({ incident }) => incident.id) : [id];
   }
 
   /** `key` tells this digest from all others, as by its week and its team. Without `to`, it goes to the default destination. */
-  postDigest(key: string, digest: Content, { to = [DEFAULT_DESTINATION], channel }: Recipients, now: number): void {
-    for (const { threads, profile } of this.outboxes.filter(({ profile }) => to.includes(profile.name))) {
-      const place = {
-        id: `${profile.prefix}digest-${key}`,
-        channel: profile.defaultChannel === undefined ? undefined : channel,
-      };
-      threads.save({ ...place, kind: "digest", createdAt: now, incidents: [], sent: 0, digest }, now);
+  postDigest(key: string, digest: Content, { to, channel }: Recipients, now: number): void {
+    const names = to ?? [this.#default?.showsText ? this.#default.name : SLACK];
+    for (const { threads, profile } of this.outboxes.filter(({ profile }) => names.includes(profile.name))) {
+      const place = { id: `${profile.prefix}digest-${key}`, channel: profile.defaultChannel === undefined ? undefined : channel };
+      threads.saveText({ ...place, kind: "digest" }, digest, now);
     }
   }
 
@@ -87,14 +85,9 @@ export class Notifier<Described extends Profile = Profile> {
     for (const { threads } of this.outboxes) for (const id of threads.tables.threads.keys()) threads.tables.due.put(id, now);
   }
 
-  /** Deletes what is no longer needed, such as the marks of a destination that has left the policy. */
+  /** Deletes what is no longer needed. */
   tidy(now: number): void {
     this.#offenders.tidy(now, this.#settingsFor("").timeZone);
     for (const { threads } of this.outboxes) threads.tidy();
-    const prefixes = new Table<1>(this.#rows, "outboxes");
-    for (const prefix of prefixes.keys().filter((each) => !this.outboxes.some(({ profile }) => profile.prefix === each))) {
-      for (const table of Object.values(tablesOf(this.#rows, prefix))) table.clear();
-      prefixes.delete(prefix);
-    }
   }
 }

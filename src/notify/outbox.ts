@@ -8,6 +8,7 @@ import { editsEntry, sentEntry } from "./entries.ts";
 import { arrived, edited, refused, remindedByAnother } from "./outcomes.ts";
 import { Pace } from "./pace.ts";
 import { jointReminder, planFor } from "./plan.ts";
+import { rerouteDue } from "./routing.ts";
 import { tablesOf } from "./tables.ts";
 import type { Pending, Thread } from "./thread.ts";
 import { Threads } from "./threads.ts";
@@ -44,7 +45,11 @@ export class Outbox<Described extends Profile = Profile> {
   }
 
   wakeAt(): number | undefined {
-    const dueAt = this.threads.tables.due.values().reduce<number | undefined>((first, at) => earliest(first, at), undefined);
+    const { due, rerouteAt } = this.threads.tables;
+    const dueAt = [...due.values(), ...rerouteAt.values()].reduce<number | undefined>(
+      (first, at) => earliest(first, at),
+      undefined,
+    );
     return dueAt === undefined ? undefined : Math.max(dueAt, this.pace.pause?.until ?? 0);
   }
 
@@ -52,6 +57,7 @@ export class Outbox<Described extends Profile = Profile> {
   next(now: number): Call | undefined {
     const { threads, profile, pace } = this;
     if (now < (pace.pause?.until ?? 0)) return undefined;
+    rerouteDue({ threads, profile, now });
     const choosing = { ...this.#options, threads, profile, pace, silences: this.#options.silences(now), now };
     const [best, ...others] = readyThreads(choosing);
     if (!best) return undefined;
@@ -107,7 +113,7 @@ export class Outbox<Described extends Profile = Profile> {
     const { threads, profile, pace } = this;
     const thread = threads.get(call.threadId);
     pace.called(call.method, thread?.channel, now);
-    if (refusal.remedy === "unsure" || refusal.remedy === "later") pace.failed(refusal, now);
+    pace.failed(call.method, refusal, now);
     if (!thread) return;
     const movable = refusal.remedy === "channel" && !threads.isInDefaultChannel(thread);
     threads.save(refused(thread, { call, refusal, profile, movable, now }), now);

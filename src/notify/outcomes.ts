@@ -3,7 +3,7 @@
 import { backoffMs, MINUTE_MS } from "../incident/time.ts";
 import type { LookUp, Message, Profile, Receipt, Refusal } from "./destination.ts";
 import { LOUD } from "./reasons.ts";
-import type { Pending, Shown, Thread } from "./thread.ts";
+import { type Pending, retryField, type Shown, type Thread } from "./thread.ts";
 
 /** A message that is refused this often is refused for good, until somebody changes something. It must not use up the others' rate. */
 const QUICK_RETRIES = 12;
@@ -33,7 +33,7 @@ export function edited(thread: Thread, shown: Shown | undefined, now: number): T
     ...thread,
     shown,
     edits: { since: thread.edits?.since ?? now, count: (thread.edits?.count ?? 0) + 1 },
-    retry: undefined,
+    editRetry: undefined,
   };
 }
 
@@ -53,25 +53,26 @@ interface Failure {
 }
 
 export function refused(before: Thread, { call, refusal: { remedy, message: error }, profile, movable, now }: Failure): Thread {
-  const failures = (before.retry?.failures ?? 0) + 1;
-  const lasting = remedy !== "unsure" && failures > QUICK_RETRIES;
-  const retry = { at: now + (lasting ? SLOW_RETRY_MS : backoffMs(failures)), failures, error };
-  if (call.method === "find") {
-    // An app that may not read the channel cannot look for its message. A second message is better than none.
-    return remedy === "unsure" || remedy === "later" ? before : { ...before, pending: undefined };
-  }
+  const isTemporary = remedy === "later" || remedy === "limited" || remedy === "dead";
+  // An app that may not read the channel cannot look for its message. A second message is better than none.
+  if (call.method === "find") return remedy === "unsure" || isTemporary ? before : { ...before, pending: undefined };
+  const field = retryField(call.method);
+  const failures = (before[field]?.failures ?? 0) + 1;
   // An error that Holdup does not know may have come after the message was taken, and looking costs little.
   const mayHaveArrived = remedy === "unsure" || (remedy === "message" && profile.finds) || before.pending?.repeated;
-  const thread = { ...before, pending: mayHaveArrived ? before.pending : undefined };
+  const thread = { ...before, pending: mayHaveArrived || call.method === "update" ? before.pending : undefined };
+  const unposted = { ...thread, posted: undefined, frozen: undefined, locked: undefined };
   // The destination's pause says when to try again. The count lets others go first, in case only this message is refused.
-  if (remedy === "later") return { ...thread, retry: { at: now, failures } };
-  if (remedy === "gone") return { ...thread, posted: undefined, frozen: undefined };
+  if (isTemporary) return { ...thread, [field]: { at: now, failures } };
+  if (remedy === "gone") return unposted;
   if (remedy === "frozen") return { ...thread, frozen: true };
+  if (remedy === "locked" && call.method === "reply" && !thread.locked) return { ...thread, locked: true };
   if (remedy === "payload" && !thread.plain) return { ...thread, plain: true };
   if (remedy === "channel" && thread.channel && movable)
-    return { ...thread, refused: { channel: thread.channel, error }, channel: undefined, posted: undefined };
+    return { ...unposted, refused: { channel: thread.channel, error }, channel: undefined };
   // It was posted while another channel was the default one, or to the log.
   if (remedy === "channel" && !thread.channel && thread.posted && thread.posted.channel !== profile.defaultChannel)
-    return { ...thread, posted: undefined };
-  return { ...thread, retry };
+    return unposted;
+  const lasting = remedy !== "unsure" && failures > QUICK_RETRIES;
+  return { ...thread, [field]: { at: now + (lasting ? SLOW_RETRY_MS : backoffMs(failures)), failures, error } };
 }

@@ -21,7 +21,8 @@ export class Pace {
 
   /** When a call may next be made. */
   freeAt(method: Method | "find", channel = ""): number {
-    return this.#tables.freeAt.get(this.#profile.rate(method, channel).name) ?? 0;
+    const { freeAt } = this.#tables;
+    return Math.max(freeAt.get(this.#profile.rate(method, channel).name) ?? 0, freeAt.get(`limited ${method}`) ?? 0);
   }
 
   isCrowded(channel: string | undefined, now: number): boolean {
@@ -53,8 +54,16 @@ export class Pace {
     if (this.pause) this.#tables.pause.delete(this.#profile.name);
   }
 
-  failed({ message, retryAfterMs }: Refusal, now: number): void {
+  failed(method: Method | "find", { message: error, remedy, retryAfterMs }: Refusal, now: number): void {
     const failures = (this.pause?.failures ?? 0) + 1;
-    this.#tables.pause.put(this.#profile.name, { until: now + (retryAfterMs ?? backoffMs(failures)), failures, error: message });
+    const until = now + (retryAfterMs ?? backoffMs(failures));
+    const pause = (fields: Pick<Pause, "until" | "dead">): void =>
+      this.#tables.pause.put(this.#profile.name, { ...fields, failures, error });
+    // Edits and look-ups have limits of their own, which must not keep a new incident from being posted.
+    if (remedy === "limited" && (method === "update" || method === "find")) this.#tables.freeAt.put(`limited ${method}`, until);
+    else if (remedy === "dead") pause({ until, dead: true });
+    else if (remedy === "unsure" || remedy === "later" || remedy === "limited") pause({ until });
+    // A revoked key gets the same answer as one bad message. So the others go on at once, but the failure counts.
+    else if ((remedy === "message" || remedy === "channel") && method !== "find") pause({ until: now });
   }
 }

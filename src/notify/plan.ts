@@ -1,16 +1,18 @@
 import type { Incident } from "../incident/incident.ts";
-import { refKey } from "../incident/ref.ts";
 import { DAY_MS } from "../incident/time.ts";
 import type { Content } from "../wording/content.ts";
 import { mainContent, shownNow } from "./content.ts";
 import { type Decision, decide } from "./decide.ts";
-import { LOUD, REASONS, type Reason, TURNS } from "./reasons.ts";
-import { remindersContent, replyContent } from "./reply-content.ts";
-import { type Context, type Situation, situationOf } from "./situation.ts";
-import { damageOf, isAcknowledged, isOpen, mentionsOf, type Shown, type Thread, type Told } from "./thread.ts";
+import type { Message } from "./destination.ts";
+import { ASIDES, LOUD, REASONS, type Reason } from "./reasons.ts";
+import { remindersContent, replyContent, restatement } from "./reply-content.ts";
+import { rankOf } from "./severity.ts";
+import { type Context, type Situation, situationOf, unsilencedNews } from "./situation.ts";
+import { isAcknowledged, isFiring, isOpen, mentionsOf, type Shown, type Thread, type Told } from "./thread.ts";
+import { toldBy } from "./told.ts";
 
 /** What to say for a reason, with what the thread will have been told and shown by it. */
-export interface Draft {
+export interface Draft extends Pick<Message, "broadcast" | "worse"> {
   content: Content;
   mentions: string[];
   incidents: Incident[];
@@ -23,31 +25,23 @@ export interface Plan extends Decision {
   draft: (reason: Reason) => Draft;
 }
 
-function toldBy({ thread: { told }, incidents, lead, now }: Situation, reason: Reason): Told {
-  const ofThisStretch = TURNS.includes(reason) ? undefined : told;
-  const named = new Set(ofThisStretch?.incidents);
-  return {
-    at: now,
-    open: isOpen(lead),
-    root: refKey(lead.root),
-    held: damageOf(incidents),
-    incidents: incidents.filter((each) => isOpen(each) || named.has(each.id)).map(({ id }) => id),
-    flapping: reason === "flapping" || ofThisStretch?.flapping,
-    acknowledged: reason === "acknowledged" || ofThisStretch?.acknowledged,
-    reminders: (ofThisStretch?.reminders ?? 0) + Number(reason === "reminder"),
-    rootChangedAt: reason === "root-changed" ? now : told?.rootChangedAt,
-  };
-}
-
 function draftOf(situation: Situation, reason: Reason): Draft {
   const { thread, incidents, lead, profile, linkTo, now } = situation;
-  const [told, mentions] = [toldBy(situation, reason), mentionsOf(thread)];
-  if (REASONS[reason] === "reply" && profile.editsInPlace)
-    return { content: replyContent(situation, reason), mentions: LOUD.includes(reason) ? mentions : [], incidents, told };
+  const isReply = REASONS[reason] === "reply";
+  const told = toldBy(situation, reason);
+  const news = isReply && isFiring(thread.told) && !ASIDES.includes(reason) ? unsilencedNews(situation) : [];
+  const broadcast = LOUD.includes(reason) || news.length > 0;
+  const isGraver = isReply && isFiring(thread.told) && rankOf(told.severity) > rankOf(thread.told?.severity);
+  const fault = news.find(({ kind }) => kind !== "episode")?.key;
+  const draft = { incidents, told, broadcast, worse: isGraver || fault ? { fault } : undefined };
+  const mentions = mentionsOf(thread);
+  if (isReply && profile.editsInPlace)
+    return { ...draft, content: replyContent(situation, reason, news), mentions: broadcast ? mentions : [] };
   const id = thread.kind === "shared" ? lead.id : undefined;
   const link = linkTo && { label: id ? "Timeline" : "Open incidents", url: linkTo(id, now) };
   const actions = isOpen(lead) ? { value: lead.id, acknowledge: !isAcknowledged(incidents) } : undefined;
-  return { content: { ...mainContent(situation), link, actions }, mentions, incidents, told, shown: shownNow(situation) };
+  const content = isReply ? restatement(situation, reason, news) : mainContent(situation);
+  return { ...draft, content: { ...content, link, actions }, mentions, shown: shownNow(situation) };
 }
 
 /** One reminder for all the threads of a channel that are due one. It is a reply in the first of them. */
@@ -60,15 +54,16 @@ export function jointReminder(first: Draft, others: Draft[], now: number): Draft
   return { ...first, content: remindersContent(incidents, now), mentions, incidents };
 }
 
-/** A digest that could not be sent for a week gives way to the next. */
-function digestPlan({ posted, createdAt }: Thread, content: Content, now: number): Plan {
-  const draft = (): Draft => ({ content, mentions: [], incidents: [], told: { at: now, open: false, root: "", held: 0 } });
-  const isOver = posted !== undefined || now - createdAt > 7 * DAY_MS;
-  return isOver ? { steps: [], forgetAt: now, draft } : { steps: [{ reason: "weekly-digest", at: now }], draft };
+/** A digest or a notice that could not be sent for a week is given up. */
+function textPlan({ kind, posted, createdAt }: Thread, content: Content, now: number): Plan {
+  const told = { at: now, open: false, root: "", held: 0 };
+  const draft = (): Draft => ({ content, mentions: [], incidents: [], told, broadcast: false });
+  if (posted || now - createdAt > 7 * DAY_MS) return { steps: [], forgetAt: now, draft };
+  return { steps: [{ reason: kind === "notice" ? "notice" : "weekly-digest", at: now }], draft };
 }
 
 export function planFor(thread: Thread, context: Context): Plan | undefined {
-  if (thread.digest) return digestPlan(thread, thread.digest, context.now);
+  if (thread.digest) return textPlan(thread, thread.digest, context.now);
   const situation = situationOf(thread, context);
   return situation && { ...decide(situation), draft: (reason) => draftOf(situation, reason) };
 }

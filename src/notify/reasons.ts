@@ -3,15 +3,21 @@ export const REASONS = {
   "new-incident": "post",
   "message-gone": "post",
   "weekly-digest": "post",
+  notice: "post",
   test: "post",
   recovered: "reply",
   reopened: "reply",
   flapping: "reply",
+  silenced: "reply",
+  "silence-ended": "reply",
+  escalated: "reply",
   "mention-added": "reply",
-  "cluster-joined": "reply",
   "root-changed": "reply",
+  "new-fault": "reply",
+  "cluster-joined": "reply",
   "damage-grew": "reply",
   acknowledged: "reply",
+  explained: "reply",
   "facts-changed": "update",
   "stayed-well": "reply",
   reminder: "reply",
@@ -23,7 +29,13 @@ export type Method = (typeof REASONS)[Reason];
 /** These end a stretch of failure, or begin a further one. Every destination hears them. */
 export const TURNS: readonly Reason[] = ["recovered", "reopened", "flapping", "stayed-well"];
 
-/** A reply reaches only the thread's followers, so these also go to the channel and repeat the mention. */
+/** These tell of something that was not known at the last notification. */
+export const NEWS: readonly Reason[] = ["root-changed", "new-fault", "cluster-joined", "explained"];
+
+/** These do not state the incident's facts, so what is new in those is still to be told afterwards. */
+export const ASIDES: readonly Reason[] = ["acknowledged", "silenced", "reminder"];
+
+/** A reply reaches only the thread's followers, so these also go to the channel and repeat the mention, as any with bad news does. */
 export const LOUD: readonly Reason[] = ["reopened", "flapping", "mention-added", "reminder"];
 
 /** Something to send, at its time. What is `unspoken` counts as told without a call. */

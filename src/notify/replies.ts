@@ -2,23 +2,26 @@
 
 import { refKey } from "../incident/ref.ts";
 import { silencedUntil } from "../incident/silence.ts";
-import { MINUTE_MS } from "../incident/time.ts";
+import { MINUTE_MS, SECOND_MS } from "../incident/time.ts";
 import { FLAPPING_EPISODE } from "../wording/incident.ts";
 import { audibleAt } from "./audible.ts";
 import type { Step } from "./reasons.ts";
+import { rankOf } from "./severity.ts";
 import type { Situation } from "./situation.ts";
-import { damageOf, isFiring, isOpen, type Shown, type Told } from "./thread.ts";
+import { damageOf, isAttended, isFiring, type Told } from "./thread.ts";
 
-/** A root is often revised twice in a row, from the release to a suspect to the workload. The message shows each; the thread hears one. */
-const ROOT_REPLY_GAP_MS = 30 * MINUTE_MS;
-/** A bad commit reaches a fleet one cluster after another, and they are told of together. */
-const CLUSTER_REPLY_GAP_MS = 10 * MINUTE_MS;
+/** News waits this long for more, as when a bad commit reaches one cluster after another, but only so long in all. */
+const NEWS_WAIT_MS = 90 * SECOND_MS;
+const MAX_NEWS_WAIT_MS = 3 * MINUTE_MS;
+/** The gap between two replies with news. It doubles while they follow each other. */
+const NEWS_GAP_MS = 5 * MINUTE_MS;
+export const MAX_NEWS_GAP_MS = 30 * MINUTE_MS;
 
 /** Each reminder comes twice as long after the last, and none sooner than `remindEvery` after the channel's last. */
 function reminder(situation: Situation, told: Told): Step[] {
   const { thread, threads, incidents, lead, routed, settings } = situation;
   const { remindEvery } = settings;
-  if (remindEvery === 0 || !routed) return [];
+  if (remindEvery === 0 || routed.length === 0) return [];
   const unacknowledged = incidents.filter(({ acknowledged, muted }) => !acknowledged && !muted);
   // An incident that stops flapping by failing for good is heard of again.
   const since = Math.max(told.at, told.flapping ? Date.parse(lead.openedAt) : 0);
@@ -27,41 +30,58 @@ function reminder(situation: Situation, told: Told): Step[] {
   return [{ reason: "reminder", at: Math.max(dueAt, channelFreeAt, audibleAt(unacknowledged, situation)) }];
 }
 
-/** Where nothing can be edited, only this shows that prod now has the fault that staging had yesterday. */
-function clusterJoined(situation: Situation, told: Told): Step[] {
-  const known = new Set(told.incidents);
-  const joined = situation.incidents.filter(({ id }) => !known.has(id));
-  return [{ reason: "cluster-joined", at: Math.max(told.at + CLUSTER_REPLY_GAP_MS, audibleAt(joined, situation)) }];
+function badNews(situation: Situation): Step[] {
+  const { news } = situation;
+  const times = news.map(({ at, incident }) => Math.max(at + NEWS_WAIT_MS, audibleAt([incident], situation)));
+  const latest = Math.min(...times) + MAX_NEWS_WAIT_MS - NEWS_WAIT_MS;
+  const reason = news.every(({ kind }) => kind === "episode") ? "cluster-joined" : "new-fault";
+  return news.length > 0 ? [{ reason, at: Math.max(...times.filter((at) => at <= latest)) }] : [];
 }
 
-function rootChanged({ thread, lead, now }: Situation, told: Told, current: Shown): Step[] {
-  if (refKey(lead.root) === told.root) return [];
-  // A revision that came within the gap has been shown by an edit since, and is old news when the gap ends.
-  const isNews =
-    !told.rootChangedAt || (now - told.rootChangedAt >= ROOT_REPLY_GAP_MS && thread.shown?.urgent !== current.urgent);
-  return isNews ? [{ reason: "root-changed", at: Math.max(now, silencedUntil(lead)) }] : [];
-}
-
-export function repliesWhileOpen(situation: Situation, told: Told, current: Shown): Step[] {
+/** The replies that an incident could earn again and again, and that therefore keep a gap between them. */
+function newsReplies(situation: Situation, told: Told): Step[] {
   const { thread, incidents, lead, now } = situation;
+  const steps = badNews(situation);
+  if (thread.kind === "shared" && refKey(lead.root) !== told.root)
+    steps.push({ reason: "root-changed", at: Math.max(now, silencedUntil(lead)) });
+  const explained = incidents.filter(({ id, why }) => why && told.unexplained?.includes(id));
+  steps.push({ reason: "explained", at: Math.max(told.at + MINUTE_MS, audibleAt(explained, situation)) });
+  const freeAt = told.news ? told.news.at + Math.min(NEWS_GAP_MS * 2 ** (told.news.inARow - 1), MAX_NEWS_GAP_MS) : 0;
+  return steps.map((step) => ({ ...step, at: Math.max(step.at, freeAt) }));
+}
+
+function silenceBegan({ silencedUntil, now }: Situation, told: Told): Step[] {
+  return silencedUntil > now && !told.silenced ? [{ reason: "silenced", at: now }] : [];
+}
+
+export function repliesWhileOpen(situation: Situation, told: Told): Step[] {
+  const { thread, incidents, lead, routed, now } = situation;
   const audible = audibleAt(incidents, situation);
   if (lead.muted && thread.kind === "shared") return [];
   if (!isFiring(told)) return [{ reason: lead.episodeCount >= FLAPPING_EPISODE ? "flapping" : "reopened", at: audible }];
+  if (told.silenced) return [{ reason: "silence-ended", at: audible }];
 
-  const steps = [...reminder(situation, told), ...clusterJoined(situation, told)];
+  const graver = routed.filter(({ severity }) => rankOf(severity) > rankOf(told.severity)).map(({ incident }) => incident);
+  const steps: Step[] = [
+    ...newsReplies(situation, told),
+    ...silenceBegan(situation, told),
+    ...reminder(situation, told),
+    { reason: "escalated", at: audibleAt(graver, situation) },
+  ];
   if (thread.mentionOwed) steps.push({ reason: "mention-added", at: audible });
-  const isAttended = incidents.filter(isOpen).every(({ acknowledged, silenced }) => acknowledged || silenced);
-  if (isAttended && !told.acknowledged) steps.push({ reason: "acknowledged", at: now });
-  if (told.flapping || thread.kind !== "shared") return steps;
-  if (damageOf(incidents) >= 10 * Math.max(1, told.held)) steps.push({ reason: "damage-grew", at: audible });
-  return [...steps, ...rootChanged(situation, told, current)];
+  if (isAttended(incidents) && !told.acknowledged) steps.push({ reason: "acknowledged", at: now });
+  if (!told.flapping && thread.kind === "shared" && damageOf(incidents) >= 10 * Math.max(1, told.held))
+    steps.push({ reason: "damage-grew", at: audible });
+  return steps;
 }
 
-export function repliesAfterEnd({ thread, lead, profile, settings, now }: Situation, told: Told, endedAt: number): Step[] {
+export function repliesAfterEnd(situation: Situation, told: Told, endedAt: number): Step[] {
+  const { thread, lead, profile, settings, now } = situation;
   const isNoNews = lead.status === "merged" || (lead.muted && thread.kind === "shared");
-  const editSuffices = profile.endsByEdit && told.at === thread.posted?.at;
+  const editSuffices = (profile.endsByEdit && told.at === thread.posted?.at) || (thread.locked && !thread.frozen);
   // An edit can show the end and notify nobody. Without one, an alert that is not told of its end stays on for ever.
   const unspoken = profile.editsInPlace && Boolean(isNoNews || lead.silenced || editSuffices);
-  if (told.flapping && !isNoNews) return [{ reason: "stayed-well", at: endedAt + settings.reopenWithin, unspoken }];
+  if (told.flapping && !isNoNews)
+    return [...silenceBegan(situation, told), { reason: "stayed-well", at: endedAt + settings.reopenWithin, unspoken }];
   return isFiring(told) ? [{ reason: "recovered", at: now, unspoken }] : [];
 }

@@ -4,14 +4,16 @@ import { fingerprint } from "../incident/fingerprint.ts";
 import type { Incident } from "../incident/incident.ts";
 import { sameRef } from "../incident/ref.ts";
 import type { Profile } from "./destination.ts";
+import { detailsDiffer, faultKey } from "./likeness.ts";
+import { knownOf, sortFacts } from "./news.ts";
 import type { Audience } from "./routes.ts";
 import {
   addMentions,
-  faultKey,
   isFiring,
   isHeardOf,
   isOpen,
   MAX_THREAD_INCIDENTS,
+  mentionsOf,
   routedChannel,
   type Thread,
   type Tracked,
@@ -25,25 +27,42 @@ export interface Arrival extends Pick<Tracked, "incident" | "timesThisWeek"> {
   now: number;
 }
 
-/** Whether an incident keeps its thread. Clusters find the true fault at different times, so only two named faults part them. */
-function stays({ threads, incident }: Arrival, thread: Thread, before: Incident, audience: Audience | undefined): boolean {
+/** Whether an incident can keep its thread, whatever the other incidents in it are. */
+function stays({ incident }: Arrival, thread: Thread, before: Incident, audience: Audience | undefined): boolean {
   const heard = isHeardOf(thread);
   if (!heard && (!audience || routedChannel(thread) !== audience.channel)) return false;
   // A thread that is left empty is forgotten, and with it the end that it still owes.
   const owesEnd = thread.incidents.length === 1 && (isFiring(thread.told) || thread.pending !== undefined);
   const reopens = isOpen(incident) && !isOpen(before);
-  if (thread.kind === "gathered") return !reopens || owesEnd;
   // An alert that was acknowledged for the other clusters would hide this one's new episode.
-  if (reopens && thread.told?.acknowledged && !owesEnd) return false;
-  const fault = faultKey(incident);
-  if (faultKey(before) === fault) return true;
-  if (!heard) return false;
-  const rival = ({ incident: other }: Tracked): boolean =>
-    other.id !== incident.id &&
-    isOpen(other) &&
-    other.confidence === "certain" &&
-    (!sameRef(other.root, incident.root) || (faultKey(other) !== fault && !other.evidence.early && !incident.evidence.early));
-  return incident.confidence !== "certain" || !audience || !threads.membersOf(thread).some(rival);
+  if (reopens && !owesEnd && (thread.kind === "gathered" || thread.told?.acknowledged)) return false;
+  // While nobody has heard of it, an incident whose fault is revised can still join another cluster's message.
+  return heard || thread.kind === "gathered" || faultKey(before) === faultKey(incident);
+}
+
+/** Clusters find the true root at different times, so a root or a cause parts two incidents only once both are sure of it. */
+function areRivals(a: Incident, b: Incident): boolean {
+  const areSure = a.confidence === "certain" && b.confidence === "certain";
+  const faultsDiffer = !sameRef(a.root, b.root) || (faultKey(a) !== faultKey(b) && !a.evidence.early && !b.evidence.early);
+  return (areSure && faultsDiffer) || detailsDiffer(a, b);
+}
+
+/**
+ * The keys of the incidents that must leave a thread, now that one of them has a new state. The message stays with the
+ * fault that it was posted for: an incident whose fault has changed leaves, and otherwise those that joined later.
+ */
+function toPart({ threads, incident }: Arrival, thread: Thread, key: string, before: Incident): string[] {
+  const signOf = (each: Incident): string =>
+    JSON.stringify([faultKey(each), each.status, each.confidence, each.why, each.evidence.commit]);
+  if (thread.kind !== "shared" || !isOpen(incident) || signOf(before) === signOf(incident)) return [];
+  const rivals = thread.incidents.filter((other) => {
+    const member = other === key ? undefined : threads.tables.tracked.get(other);
+    return member && isOpen(member.incident) && areRivals(member.incident, incident);
+  });
+  const [first] = rivals;
+  if (first === undefined) return [];
+  const hasChanged = !isOpen(before) || faultKey(before) !== faultKey(incident) || detailsDiffer(before, incident);
+  return hasChanged || thread.incidents.indexOf(first) < thread.incidents.indexOf(key) ? [key] : rivals;
 }
 
 function leave({ threads, now }: Arrival, thread: Thread, key: string): void {
@@ -53,13 +72,15 @@ function leave({ threads, now }: Arrival, thread: Thread, key: string): void {
   else threads.drop(thread.id);
 }
 
-/** The incidents that are open in a thread, if one of them has this incident's fault. An alert that is acknowledged would hide a newcomer. */
-function openWithSameFault({ threads, incident }: Arrival, thread: Thread | undefined): Incident[] | undefined {
-  if (!thread || !isOpen(incident) || thread.told?.acknowledged || thread.incidents.length >= MAX_THREAD_INCIDENTS)
-    return undefined;
+/** Whether an incident can join the thread of other clusters. An alert that is acknowledged would hide a newcomer. */
+function canJoin({ threads, incident }: Arrival, thread: Thread): boolean {
+  if (!isOpen(incident) || thread.told?.acknowledged || thread.incidents.length >= MAX_THREAD_INCIDENTS) return false;
   const open = threads.membersOf(thread).flatMap((member) => (isOpen(member.incident) ? member.incident : []));
   const fault = faultKey(incident);
-  return open.some((other) => faultKey(other) === fault) ? open : undefined;
+  return (
+    open.some((other) => faultKey(other) === fault) &&
+    open.every((other) => other.cluster !== incident.cluster && other.muted === incident.muted && !detailsDiffer(other, incident))
+  );
 }
 
 /** A message that one cluster keeps open for months would otherwise hold every incident that the others had meanwhile. */
@@ -76,56 +97,81 @@ function shareKeyOf({ incident }: Arrival, channel: string | undefined): string 
 /** Adds an incident to the thread that other clusters have open for its fault, or to a new one. */
 function join(arrival: Arrival, key: string, { channel }: Audience): Thread {
   const { threads, profile, incident, now } = arrival;
-  const sharing = threads.get(threads.tables.shares.get(shareKeyOf(arrival, channel)));
-  const others = openWithSameFault(arrival, sharing);
-  const fits = others?.every(({ cluster, muted }) => cluster !== incident.cluster && muted === incident.muted);
+  const sharing = threads.offered(shareKeyOf(arrival, channel)).find((thread) => canJoin(arrival, thread));
   // An id is also a key at the destination, so an incident's threads all differ in it.
   const suffix = profile.prefix || key !== incident.id ? `-${fingerprint([profile.prefix, key])}` : "";
-  const id = `${incident.id}-${incident.version}${suffix}`;
-  const thread: Thread = sharing && fits ? sharing : { id, kind: "shared", createdAt: now, incidents: [], sent: 0, channel };
+  let id = `${incident.id}-${incident.version}${suffix}`;
+  // It has just been parted from the thread that it began.
+  if (threads.get(id)) id += `-${now}`;
+  const thread: Thread = sharing ?? { id, kind: "shared", createdAt: now, incidents: [], sent: 0, channel };
   dropEarlierOfCluster(arrival, thread);
   thread.incidents.push(key);
   return thread;
 }
 
-/** Lets other clusters find a thread by its fault, unless they already find another that is open for it. */
+/** Lets other clusters find a thread by its fault. */
 function offer(arrival: Arrival, thread: Thread): void {
-  const { threads } = arrival;
   const shareKey = shareKeyOf(arrival, routedChannel(thread));
-  const offered = threads.tables.shares.get(shareKey);
-  if (offered !== thread.id && !openWithSameFault(arrival, threads.get(offered))) threads.tables.shares.put(shareKey, thread.id);
+  const ids = new Set(arrival.threads.offered(shareKey).map(({ id }) => id)).add(thread.id);
+  arrival.threads.tables.shares.put(shareKey, [...ids].join(" "));
+}
+
+/** Moves another cluster's incident out of a thread, to one for its own fault. */
+function part(arrival: Arrival, threadId: string, key: string): void {
+  const { threads } = arrival;
+  const [thread, member] = [threads.get(threadId), threads.tables.tracked.get(key)];
+  if (!thread || !member || member.unrouted) return;
+  const { incident, timesThisWeek, mentions = mentionsOf(thread), severity, blocked } = member;
+  leave(arrival, thread, key);
+  const audience = { channel: routedChannel(thread), mentions, severity, blocked, additional: key !== incident.id };
+  placeOne({ ...arrival, incident, timesThisWeek }, key, audience);
 }
 
 /** Without an audience, no route sends the incident here any more. */
 function placeOne(arrival: Arrival, key: string, audience: Audience | undefined): void {
   const { threads, profile, incident, timesThisWeek, now } = arrival;
-  const before = threads.tables.tracked.get(key);
+  let before = threads.tables.tracked.get(key);
   let thread = threads.get(before?.threadId);
+  let parting: string[] = [];
   if (before && thread) {
-    // A new episode is told here only once a route sends it here.
-    if (!audience && !isOpen(before.incident) && isOpen(incident) && isHeardOf(thread)) return;
-    if (!stays(arrival, thread, before.incident, audience)) {
+    const reopens = isOpen(incident) && !isOpen(before.incident);
+    // A new episode is told here only once a route sends it here, and with the mentions that it has earned itself.
+    if (reopens && !audience && isHeardOf(thread)) return;
+    if (reopens && thread.incidents.length === 1 && !isFiring(thread.told)) thread.mention = undefined;
+    parting = audience ? toPart(arrival, thread, key, before.incident) : [];
+    if (!stays(arrival, thread, before.incident, audience) || parting.includes(key)) {
       leave(arrival, thread, key);
-      thread = undefined;
+      [before, thread, parting] = [undefined, undefined, []];
     }
   }
   thread ??= audience && join(arrival, key, audience);
   if (!thread) return;
-  if (audience && audience.channel === routedChannel(thread)) addMentions(thread, audience.mentions);
+  const { channel, mentions = [], severity, blocked } = audience ?? {};
+  if (channel === routedChannel(thread)) addMentions(thread, mentions);
   if (isOpen(incident) && thread.kind === "shared" && !profile.groupsItself) offer(arrival, thread);
-  threads.track(key, {
-    incident,
-    threadId: thread.id,
-    timesThisWeek,
-    blocked: audience?.blocked,
-    unrouted: !audience || undefined,
-  });
+  const facts = sortFacts({ thread, profile, before, incident, now });
+  const unrouted = !audience || undefined;
+  threads.track(key, { incident, threadId: thread.id, timesThisWeek, mentions, severity, blocked, unrouted, ...facts });
   threads.save(thread, now);
+  for (const other of parting) part(arrival, thread.id, other);
+}
+
+/** What a channel was told of an incident that is merged is no news in the one that survives. */
+function bequeath({ threads, incident }: Arrival, survivor: string): void {
+  const { tracked } = threads.tables;
+  for (const [key, thread] of threads.of(incident.id)) {
+    const [heirKey = "", heirThread] = [...threads.of(survivor)].find(([, each]) => each.channel === thread.channel) ?? [];
+    const [member, heir] = [tracked.get(key), tracked.get(heirKey)];
+    if (!member || !heir || !heirThread || !isFiring(thread.told)) continue;
+    const known = [...new Set([...knownOf(heir, heirThread), ...knownOf(member, thread)])];
+    tracked.put(heirKey, { ...heir, known, news: heir.news?.filter((news) => !known.includes(news.key)) });
+  }
 }
 
 /** Puts an incident into a thread for each of its audiences, and keeps it in those that have told of it. */
 export function place(arrival: Arrival, audiences: Audience[]): void {
-  const { id } = arrival.incident;
+  const { id, mergedInto } = arrival.incident;
+  if (mergedInto) bequeath(arrival, mergedInto);
   const present = [...arrival.threads.of(id)];
   const wanted = new Map<string, Audience | undefined>(present.map(([key]) => [key, undefined]));
   for (const audience of audiences) {

@@ -1,11 +1,14 @@
 import { type Rows, Table } from "../rows/rows.ts";
+import type { Routing } from "./routing.ts";
 import type { Thread, Tracked } from "./thread.ts";
 
-/** A destination that is failing as a whole is left alone until a time. */
+/** The calls to a destination that have failed in a row. It is left alone until a time. */
 export interface Pause {
   until: number;
   failures: number;
   error: string;
+  /** It has said that its address no longer exists, and must not be called again. */
+  dead?: boolean;
 }
 
 /** The marks of one destination. */
@@ -15,10 +18,13 @@ export interface Tables {
   tracked: Table<Tracked>;
   /** The keys in `tracked` of an incident's additional messages. */
   additional: Table<string[]>;
-  /** The thread that is open for a fault in a channel. */
+  /** By channel and fault: the ids of the threads that other clusters may join, with spaces between. */
   shares: Table<string>;
   /** When to look at each thread next. */
   due: Table<number>;
+  /** By incident: when a route's `after` changes its audiences, and to what. */
+  rerouteAt: Table<number>;
+  routings: Table<Routing>;
   /** By a rate's name: when the next call may be made, and when the last ones were. */
   freeAt: Table<number>;
   calls: Table<number[]>;
@@ -38,6 +44,8 @@ export function tablesOf(rows: Rows, prefix: string): Tables {
     additional: table("additional"),
     shares: table("shares"),
     due: table("due"),
+    rerouteAt: table("reroute-at"),
+    routings: table("routings"),
     freeAt: table("pace"),
     calls: table("recent-calls"),
     posts: table("recent-posts"),

@@ -1,22 +1,21 @@
-import { gistOf } from "../flux/error-gist.ts";
-import { isFluxObject } from "../flux/kinds.ts";
-import { isWorkloadFault } from "../incident/cause.ts";
-import { fingerprint } from "../incident/fingerprint.ts";
 import type { Incident } from "../incident/incident.ts";
-import { refKey } from "../incident/ref.ts";
 import type { Content } from "../wording/content.ts";
 import type { Receipt } from "./destination.ts";
-import type { Reason } from "./reasons.ts";
-import type { Blocked } from "./routes.ts";
+import type { News } from "./news.ts";
+import type { Method, Reason } from "./reasons.ts";
+import type { Audience } from "./routes.ts";
+import type { Severity } from "./severity.ts";
 
 export const MAX_THREAD_INCIDENTS = 1000;
 
 /** An incident, as one thread remembers it. */
-export interface Tracked {
+export interface Tracked extends Partial<Pick<Audience, "mentions" | "severity" | "blocked">> {
   incident: Incident;
   threadId: string;
   timesThisWeek: number;
-  blocked?: Blocked;
+  /** The keys of the facts that need no notification, and the facts that do. */
+  known?: string[];
+  news?: News[];
   /** No route sends it here any more. What was told of it is still kept true. */
   unrouted?: boolean;
 }
@@ -27,13 +26,19 @@ export interface Told {
   open: boolean;
   root: string;
   held: number;
-  /** The ids of those that it has named as open in this stretch of failure. */
-  incidents?: string[];
+  severity?: Severity;
+  /** The marks of the news that it named, until each incident's own row has taken them over. */
+  named?: string[];
+  /** The ids of the incidents whose `why` it lacked. */
+  unexplained?: string[];
+  /** The latest reply with news, and how many have followed each other closely. */
+  news?: { at: number; inARow: number };
   flapping?: boolean;
   acknowledged?: boolean;
+  /** The alert was ended for a silence, though its incident goes on. */
+  silenced?: boolean;
   /** How many there have been in this stretch of failure. */
   reminders?: number;
-  rootChangedAt?: number;
 }
 
 /** What the message last showed. `urgent` covers the facts whose change does not wait for the minute to end. */
@@ -59,6 +64,13 @@ export interface Pending {
   repeated?: boolean;
 }
 
+/** A call that was refused, and when to try it again. */
+export interface Retry {
+  at: number;
+  failures: number;
+  error?: string;
+}
+
 /** One message in a channel, with its replies. */
 export interface Thread {
   id: string;
@@ -67,8 +79,8 @@ export interface Thread {
   mention?: string;
   /** One of them came after the post, with a route that matched later. */
   mentionOwed?: boolean;
-  /** `shared` has one root, in one cluster or many. `gathered` lists unlike incidents. */
-  kind: "shared" | "gathered" | "digest";
+  /** `shared` has one root, in one cluster or many. `gathered` lists unlike incidents. The others have only `digest`'s text. */
+  kind: "shared" | "gathered" | "digest" | "notice";
   createdAt: number;
   /** The keys of its `Tracked` rows. */
   incidents: string[];
@@ -86,16 +98,15 @@ export interface Thread {
   plain?: boolean;
   /** The destination allows no more edits of it. */
   frozen?: boolean;
-  retry?: { at: number; failures: number; error?: string };
+  /** The destination takes no replies in it, so they go to the channel. */
+  locked?: boolean;
+  /** Edits have their own, so that a refused reply does not hold them up, nor they a reply. */
+  retry?: Retry;
+  editRetry?: Retry;
 }
 
-/**
- * The same for incidents that may share a message. A workload goes between "not ready" and "failed" without being another
- * fault. A Flux object such as `apps` is in every cluster and fails in many ways, so there the error must agree too.
- */
-export function faultKey({ root, cause, evidence: { error, particulars } }: Incident): string {
-  const detail = isFluxObject(root) ? error && gistOf(error) : particulars?.rule;
-  return [isWorkloadFault(cause) ? "workload" : cause, refKey(root), ...(detail ? [fingerprint(detail)] : [])].join(" ");
+export function retryField(method: Method | "find"): "retry" | "editRetry" {
+  return method === "update" ? "editRetry" : "retry";
 }
 
 /** The channel that the routes gave a thread, even if it refused the message. */
@@ -133,17 +144,24 @@ export function isAcknowledged(incidents: Incident[]): boolean {
   return incidents.every((incident) => !isOpen(incident) || incident.acknowledged);
 }
 
+/** Whether each of these that is open is acknowledged or silenced. */
+export function isAttended(incidents: Incident[]): boolean {
+  return incidents.filter(isOpen).every(({ acknowledged, silenced }) => acknowledged || silenced);
+}
+
 /** The Kustomizations that the open ones hold. One that holds none counts as one. */
 export function damageOf(incidents: Incident[]): number {
   return incidents.filter(isOpen).reduce((sum, { heldCount }) => sum + Math.max(1, heldCount), 0);
 }
 
-/** The incident that speaks for a thread: an open one, the best understood, the one that holds most. */
+/** The incident that speaks for a thread: an open one that is not muted, the best understood, the one that holds most. */
 export function leadOf(all: Tracked[]): Tracked | undefined {
   const weight = ({ incident }: Tracked): number =>
-    Number(isOpen(incident)) * 1e9 +
-    Number(incident.status !== "merged") * 1e8 +
-    Number(incident.confidence === "certain") * 1e7 +
+    Number(isOpen(incident)) * 1e11 +
+    Number(incident.status !== "merged") * 1e10 +
+    Number(!incident.muted) * 1e9 +
+    Number(incident.confidence === "certain") * 1e8 +
+    Number(Boolean(incident.why)) * 1e7 +
     incident.heldCount;
   return all.reduce<Tracked | undefined>((best, next) => (best && weight(best) >= weight(next) ? best : next), undefined);
 }

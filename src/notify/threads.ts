@@ -1,3 +1,4 @@
+import type { Content } from "../wording/content.ts";
 import type { Tables } from "./tables.ts";
 import { isOpen, routedChannel, type Thread, type Tracked } from "./thread.ts";
 
@@ -11,10 +12,15 @@ export class Threads {
     this.#defaultChannel = defaultChannel;
   }
 
-  /** A thread in the default channel has no `channel`, even if it was stored with that channel's ID. */
+  /** A thread in the default channel has no `channel`, also where a route sent it there before that became the default. */
   get(id: string | undefined): Thread | undefined {
     const thread = id === undefined ? undefined : this.tables.threads.get(id);
     return thread?.channel && thread.channel === this.#defaultChannel ? { ...thread, channel: undefined } : thread;
+  }
+
+  /** The threads that were offered to other clusters under a key, and still exist. */
+  offered(shareKey: string): Thread[] {
+    return (this.tables.shares.get(shareKey)?.split(" ") ?? []).flatMap((id) => this.get(id) ?? []);
   }
 
   membersOf(thread: Thread): Tracked[] {
@@ -64,6 +70,11 @@ export class Threads {
     due.put(thread.id, Math.min(now, due.get(thread.id) ?? now));
   }
 
+  /** Stores a message that is about no incident, to be posted once. */
+  saveText(thread: Pick<Thread, "id" | "kind" | "channel">, digest: Content, now: number): void {
+    this.save({ ...thread, createdAt: now, incidents: [], sent: 0, digest }, now);
+  }
+
   drop(id: string): void {
     for (const key of this.get(id)?.incidents ?? []) this.untrack(key);
     this.tables.threads.delete(id);
@@ -73,7 +84,7 @@ export class Threads {
   /** Forgets what was kept for threads that are gone. */
   tidy(): void {
     const { shares, sender } = this.tables;
-    for (const [key, id] of shares.entries()) if (!this.get(id)) shares.delete(key);
+    for (const key of shares.keys()) if (this.offered(key).length === 0) shares.delete(key);
     for (const id of sender.keys()) if (!this.get(id)) sender.delete(id);
   }
 }

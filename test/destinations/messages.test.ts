@@ -66,10 +66,13 @@ test("an alert stays on between the episodes of an incident that flaps, and ends
 test("an incident that is merged or gets a new root leaves one alert on, and Alertmanager gets it again after a restart", async () => {
   const { service, servers, alertmanager } = await startWithAll();
   await service.play(f.MERGING);
-  for (const { told } of Object.values(servers)) expect(told.filter(({ on }) => on)).toHaveLength(1);
+  const { teams, ntfy, ...editable } = servers;
+  for (const { told } of Object.values(editable)) expect(told.filter(({ on }) => on)).toHaveLength(1);
+  for (const text of [teams.cards.join(), ntfy.notifications.map(({ title }) => title).join()])
+    expect(text).toContain("🔴 prod: Deployment apps/web is holding up");
   alertmanager.alerts.clear();
   await service.advance("7:01");
-  expect(alertmanager.told).toMatchObject([{ on: true, labels: { root: "Deployment/apps/web" } }]);
+  expect(alertmanager.told.filter(({ on }) => on)).toMatchObject([{ labels: { root: "Deployment/apps/web" } }]);
 });
 
 test("a silence holds for every destination, and shows wherever the incident does", async () => {
@@ -111,15 +114,12 @@ test("one cluster's silence hides no other's fault from PagerDuty, and its end s
   for (const cluster of ["prod", "edge"]) await service.play([["3:00", WEB]], { cluster });
   await service.advance("10:00");
   const firing = () => alertmanager.told.filter(({ on }) => on).map(({ labels }) => labels.cluster);
-  expect([pagerduty.told.map(({ acknowledged }) => acknowledged), firing()]).toEqual([
-    [true, undefined],
-    ["dev", "prod"],
-  ]);
+  expect([pagerduty.told.map(({ acknowledged }) => acknowledged), firing()]).toEqual([[true, undefined], ["prod"]]);
   await service.advance("64:00");
-  expect(firing()).toEqual(["dev", "prod", "edge"]);
+  expect(firing().sort()).toEqual(["dev", "edge", "prod"]);
 });
 
-test("a cluster that gets the same fault later is told of where no edit can show it", async () => {
+test("a cluster that gets the same fault later is told of, once", async () => {
   const { service, pagerduty, teams, slack } = await startWithAll({ types: ["pagerduty", "teams"] });
   await service.play([["1:00", WEB]], { cluster: "staging" });
   for (const cluster of ["prod", "edge"]) await service.play([["14:00", WEB]], { cluster });
@@ -127,7 +127,8 @@ test("a cluster that gets the same fault later is told of where no edit can show
   const headlines = ["🔴 staging: Deployment apps/web is not ready", "🔴 3 clusters: Deployment apps/web is not ready"];
   expect(teams.cards.map((card) => card.split("\n")[0])).toEqual(headlines);
   expect(pagerduty.calls.map(({ body }) => body.payload.summary)).toEqual(headlines);
-  expect([pagerduty.told.length, slack.messages.length]).toEqual([1, 1]);
+  expect([pagerduty.told.length, slack.posts.length]).toEqual([1, 1]);
+  expect(slack.replies).toMatchObject([{ reply_broadcast: "true", text: expect.stringContaining("reached edge and prod") }]);
 });
 
 test("a silence on one cluster neither keeps another's alert on, nor hides its next episode", async () => {
@@ -136,7 +137,7 @@ test("a silence on one cluster neither keeps another's alert on, nor hides its n
   await service.advance("2:00");
   await service.call("POST", "/v1/silences", { ...SILENCE, cluster: "dev" });
   await service.play([["5:00", WEB_PASSES], ["7:00"]]);
-  expect(alertmanager.told.filter(({ on }) => on).map(({ labels }) => labels.cluster)).toEqual(["dev"]);
+  expect(alertmanager.told.filter(({ on }) => on).map(({ labels }) => labels.cluster)).toEqual([]);
   await service.play([["10:00", WEB], ["12:00"]]);
   expect(pagerduty.told.map(({ on, acknowledged }) => [on, acknowledged])).toEqual([
     [true, true],
@@ -200,7 +201,7 @@ test("the digest goes to the destinations that it names", async () => {
 test("a changed policy reaches what is open, and the timeline says where each message went", async () => {
   const { service, pagerduty } = await startWithAll({
     types: ["pagerduty"],
-    policy: { routes: [] },
+    policy: { routes: [{ to: ["slack"] }] },
     variables: { SLACK_BOT_TOKEN: "" },
   });
   await service.play([["1:00", WEB], ["2:00"]]);
@@ -220,7 +221,7 @@ test("a changed policy reaches what is open, and the timeline says where each me
 test("doctor checks each destination without sending, sends a marked test on request, and shows no secret", async () => {
   const { service, servers, slack, pagerduty, discord, teams, alertmanager, webhook } = await startWithAll();
   const checked = await against(service)("doctor");
-  for (const title of ["Slack", "PagerDuty", "Discord", "Teams", "Alertmanager", "Webhook"])
+  for (const title of ["Slack", "PagerDuty", "Discord", "Teams", "ntfy", "Alertmanager", "Webhook"])
     expect(checked.stdout).toMatch(new RegExp(`ok +${title} `));
   expect([checked.code, states(servers)]).toEqual([0, everywhere(servers, [])]);
 
@@ -254,8 +255,7 @@ const ONCALL = (type) => ({ destinations: { "on-call": { type } } });
 
 test.each([
   [{ routes: [{}, { to: ["oncal"] }] }, {}, /routes\.1\.to names the unknown destination "oncal"/],
-  [ONCALL("pagerduty"), {}, /on-call \(pagerduty\) needs HOLDUP_DESTINATION_ON_CALL_KEY/],
-  [ONCALL("webhook"), {}, /needs HOLDUP_DESTINATION_ON_CALL_URL and HOLDUP_DESTINATION_ON_CALL_KEY/],
+  [ONCALL("webhook"), { HOLDUP_DESTINATION_ON_CALL_KEY: `whsec_${SECRET}` }, /ON_CALL_KEY: must hold 24 to 64 bytes/],
   [
     ONCALL("teams"),
     { HOLDUP_DESTINATION_ON_CALL_URL: `ftp://${SECRET}` },

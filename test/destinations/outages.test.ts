@@ -13,7 +13,7 @@ const CASCADE = [
 ].flat();
 const REPAIR = [f.passes("infrastructure", "a"), ...["infrastructure", ...APPS].map((name) => f.heartbeat(name, "a"))];
 
-test("a cascade is one alert or message in each of the six, and ends, across a kill -9", async () => {
+test("a cascade is one alert or message in each of the seven, and ends, across a kill -9", async () => {
   const [data, slack, all] = [scratch(), await startSlack(), await startDestinations(listen)];
   const servers = { slack, ...all.servers };
   for (const server of Object.values(servers)) server.now = Date.now;
@@ -27,11 +27,11 @@ test("a cascade is one alert or message in each of the six, and ends, across a k
   await first.kill("SIGKILL");
   const second = await start();
   await expect.poll(() => states(servers)).toEqual(everywhere(servers, [true]));
-  // Discord and Teams cannot be asked for a lost message, so a kill before the answer is stored would repeat theirs.
+  // Discord, Teams and ntfy cannot be asked for a lost message, so a kill before the answer is stored would repeat theirs.
   const [{ id }] = await second.caller.incidents();
   const posts = async () =>
     (await second.caller.get(`/v1/incidents/${id}/timeline`)).entries.filter(({ text }) => text.includes("(new-incident)"));
-  await expect.poll(posts).toHaveLength(6);
+  await expect.poll(posts).toHaveLength(7);
   await second.kill("SIGKILL");
   const third = await start();
   await send(third, REPAIR);
@@ -64,11 +64,16 @@ test.each(["slack", ...TYPES])("an hour without %s delays no other, and then it 
   expect(service.logs.join()).not.toContain(SECRET);
 });
 
-test("where the answer to a post is lost, only Discord and Teams repeat it", async () => {
+test("where the answer to a post is lost, only Discord, Teams and ntfy repeat it", async () => {
   const { service, servers, webhook } = await startWithAll();
   for (const type of TYPES) servers[type].faults.push({ drop: true });
   await service.play([["1:00", CASCADE], ["3:00"]]);
-  expect(states(servers)).toEqual({ ...everywhere(servers, [true]), discord: [true, true], teams: [true, true] });
+  expect(states(servers)).toEqual({
+    ...everywhere(servers, [true]),
+    discord: [true, true],
+    teams: [true, true],
+    ntfy: [true, true],
+  });
   const [first, second] = webhook.calls.map(({ headers, body }) => [headers["webhook-id"], body.type]);
   expect([first[1], second]).toEqual(["incident.opened", first]);
 });
@@ -129,7 +134,7 @@ test("doctor stops naming a refused message once it is no longer owed", async ()
   const { service, pagerduty } = await startWithAll({ types: ["pagerduty"] });
   pagerduty.breaksOn = { text: "agent", status: 400 };
   const checks = async () => (await service.get("/v1/checks")).checks.map(({ text }) => text).join();
-  await service.play([["1:00", CASCADE], ["3:00"]]);
+  await service.play([["1:00", CASCADE], ["2:40", f.buildFails("other", "a")], ["3:11"]]);
   expect(await checks()).toContain("refuses 1 message");
   await service.play([["4:00", REPAIR], ["5:00"]]);
   expect(await checks()).not.toContain("refuses");

@@ -12,9 +12,12 @@ class Server {
   /** Each request that was taken, and each rule that one broke. */
   calls = [];
   violations = [];
-  /** Each is used once, by the next request that sends something: `{ status, retryAfter }`, or `{ drop }` having taken it. */
+  /** Each is used once, by the next request that sends something: `{ status, retryAfter, body }`, or `{ drop }` having taken it. */
   faults = [];
   down = false;
+  /** Counts every request, taken or not. */
+  requests = 0;
+  contentType = "application/json";
   /** `{ text, status }`: a request that holds this text gets this answer. */
   breaksOn;
   /** The time by which rates are judged. Without one they are not, as where a driven clock jumps. */
@@ -25,25 +28,31 @@ class Server {
   path = `/${SECRET}`;
   server = createServer(async (request, response) => this.#handle(request, response, await textOf(request).catch(() => "")));
 
+  serves({ pathname }) {
+    return pathname.startsWith(this.path);
+  }
+
   #handle(request, response, raw) {
     const answer = ([status, body = {}], headers = {}) =>
       response.writeHead(status, { "content-type": "application/json", ...headers }).end(JSON.stringify(body));
     const url = new URL(request.url, "http://127.0.0.1");
+    this.requests++;
     if (this.down) return request.socket.destroy();
-    if (!url.pathname.startsWith(this.path)) return answer([404]);
+    if (!this.serves(url)) return answer([404]);
     if (!["POST", "PATCH"].includes(request.method)) return answer(this.look?.(url) ?? [405]);
     const fault = this.breaksOn && raw.includes(this.breaksOn.text) ? this.breaksOn : (this.faults.shift() ?? {});
-    if (fault.status) return answer([fault.status], fault.retryAfter && { "retry-after": fault.retryAfter });
+    if (fault.status) return answer([fault.status, fault.body], fault.retryAfter && { "retry-after": fault.retryAfter });
     const at = this.now?.();
     if (this.rates.some(([most, ms]) => this.calls.filter((call) => at - call.at < ms).length >= most)) {
       this.violations.push("too often");
       return answer([429], { "retry-after": "1" });
     }
     try {
-      if (Buffer.byteLength(raw) > this.maxBytes || request.headers["content-type"] !== "application/json")
-        throw new Error("too large, or not JSON");
-      const result = this.take(JSON.parse(raw), { url, raw, method: request.method, headers: request.headers });
-      this.calls.push({ at, body: JSON.parse(raw), headers: request.headers });
+      if (Buffer.byteLength(raw) > this.maxBytes || request.headers["content-type"] !== this.contentType)
+        throw new Error("too large, or of another type");
+      const body = this.contentType === "application/json" ? JSON.parse(raw) : raw;
+      const result = this.take(body, { url, raw, method: request.method, headers: request.headers });
+      this.calls.push({ at, body, headers: request.headers });
       return fault.drop ? request.socket.destroy() : answer(result);
     } catch (error) {
       this.violations.push(error.message);
@@ -87,7 +96,7 @@ class PagerDuty extends Server {
       event_action
     ];
     if (alert) Object.assign(alert, changes);
-    else if (payload) this.told.push({ key: dedup_key, on: true, ...changes });
+    else if (payload) this.told.push({ key: dedup_key, on: true, severity: payload.severity, ...changes });
     return [202, { status: "success", dedup_key }];
   }
 }
@@ -99,7 +108,13 @@ class Discord extends Server {
     [30, 60_000],
   ];
   messages = new Map();
+  /** Its thread is archived, until a message is posted there. */
+  archived = false;
   #ids = 0;
+
+  serves({ pathname }) {
+    return pathname.startsWith(this.path.replace("/api/", "/api/v10/"));
+  }
 
   get told() {
     return [...this.messages.values()].map((text) => ({ text, on: /^\*\*(🔴|🟡)/.test(text) }));
@@ -109,7 +124,12 @@ class Discord extends Server {
     return [200, { id: "1", type: 1 }];
   }
 
-  take(body, { url, method }) {
+  take(body, { url, method, headers }) {
+    z.string()
+      .regex(/^DiscordBot \(https:\S+, [\d.]+\)$/)
+      .parse(headers["user-agent"]);
+    if (method === "PATCH" && this.archived) return [400, { message: "Thread is archived", code: 50083 }];
+    this.archived = false;
     const noMentions = z.strictObject({ parse: z.tuple([]) });
     const { content } = z
       .strictObject({ content: z.string().min(1).max(2000), allowed_mentions: noMentions, flags: z.literal(4) })
@@ -135,6 +155,13 @@ const attachment = z.object({
   content: card,
 });
 
+/** Where nothing can be edited, the nth ending is taken to be that of the nth opening. */
+function toldBy(texts) {
+  const opens = (text) => /^(🔴|🟡)/.test(text);
+  const endings = texts.filter((text) => !opens(text));
+  return texts.filter(opens).map((text, index) => ({ text: endings[index] ?? text, on: !endings[index] }));
+}
+
 class Teams extends Server {
   rates = [
     [4, 1000],
@@ -143,11 +170,8 @@ class Teams extends Server {
   maxBytes = 28_000;
   cards = [];
 
-  /** A card cannot be edited, so the nth ending is taken to be that of the nth opening. */
   get told() {
-    const opens = (text) => /^(🔴|🟡)/.test(text);
-    const endings = this.cards.filter((text) => !opens(text));
-    return this.cards.filter(opens).map((text, index) => ({ text: endings[index] ?? text, on: !endings[index] }));
+    return toldBy(this.cards);
   }
 
   take(body) {
@@ -156,6 +180,33 @@ class Teams extends Server {
       .parse(body).attachments;
     this.cards.push(content.body.map(({ inlines }) => inlines.map(({ text }) => text).join("")).join("\n"));
     return [202];
+  }
+}
+
+class Ntfy extends Server {
+  key = `tk_${SECRET}`;
+  contentType = "text/plain; charset=utf-8";
+  rates = [[60, 300_000]];
+  maxBytes = 4095;
+  notifications = [];
+
+  get told() {
+    return toldBy(this.notifications.map(({ title, message }) => `${title}\n${message}`));
+  }
+
+  serves(url) {
+    return url.pathname === this.path || url.pathname === "/v1/health";
+  }
+
+  look() {
+    return [200, { healthy: true }];
+  }
+
+  take(message, { headers: { title, priority, click, authorization } }) {
+    if (authorization !== `Bearer ${this.key}`) return [403];
+    const [, encoded] = /^=\?UTF-8\?B\?([\w+/=]+)\?=$/.exec(title);
+    this.notifications.push({ title: Buffer.from(encoded, "base64").toString(), message, priority: Number(priority), click });
+    return [200];
   }
 }
 
@@ -221,7 +272,14 @@ class Receiver extends Server {
   }
 }
 
-const SERVERS = { pagerduty: PagerDuty, discord: Discord, teams: Teams, alertmanager: Alertmanager, webhook: Receiver };
+const SERVERS = {
+  pagerduty: PagerDuty,
+  discord: Discord,
+  teams: Teams,
+  ntfy: Ntfy,
+  alertmanager: Alertmanager,
+  webhook: Receiver,
+};
 export const TYPES = Object.keys(SERVERS);
 
 /** Starts a server for each type, as a destination named like it. `listen` gives a server's address. */

@@ -26,7 +26,7 @@ const CHANGES = {
   isAcknowledged: (_, at) => ({ acknowledged: { by: "oncall", at } }),
 };
 
-/** The notifier with all six destinations, which fail as they are told to. */
+/** The notifier with all seven destinations, which fail as they are told to. */
 class Fleet {
   now = f.START;
   notifier = new Notifier({ rows: new MapRows(), settingsFor: () => POLICY, destinations: profilesOf(POLICY) });
@@ -91,7 +91,7 @@ test("whatever happens and whichever calls fail, what is open is told, every ale
     }
     fleet.wait(f.HOUR);
     const open = [...fleet.incidents].filter(([, { status }]) => status === "open");
-    if (open.length > 0) expect(fleet.destinationsOn.size).toBe(6);
+    if (open.length > 0) expect(fleet.destinationsOn.size).toBe(7);
     for (const [place, incident] of open) fleet.change(place, CHANGES.resolves(incident, iso(fleet.now)));
     fleet.wait(6 * f.HOUR);
     expect([...fleet.destinationsOn]).toEqual([]);

@@ -25,6 +25,13 @@ const places = ({ posts, elsewhere }) =>
 test.each([
   ["no routes", [], ["default"]],
   ["the first match", [{ cluster: "dev", channel: "C0DEV" }, { channel: "C0ONE" }, { channel: "C0TWO" }], ["C0ONE"]],
+  ["several clusters", [{ cluster: "dev, pro*", channel: "C0ONE" }], ["C0ONE"]],
+  ["several other clusters", [{ cluster: "dev,staging", channel: "C0ONE" }], ["default"]],
+  ["state: failed", [{ state: "failed", to: ["oncall"] }], ["oncall"]],
+  ["state: waiting", [{ state: "waiting", to: ["oncall"] }], ["default"]],
+  ["after, reached", [{ after: "5m", to: ["oncall"] }], ["default", "oncall"]],
+  ["after, not reached", [{ after: "15m", to: ["oncall"] }], ["default"]],
+  ["after, for a channel", [{ after: "5m", channel: "C0LATE" }], ["C0LATE", "default"]],
   ["to: []", [{ cluster: "prod", to: [] }, { to: ["slack"] }], []],
   ["another destination alone", [{ to: ["oncall"] }], ["oncall"]],
   ["only routes that continue", [{ to: ["oncall"], continue: true }], ["default", "oncall"]],

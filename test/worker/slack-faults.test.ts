@@ -54,6 +54,34 @@ test("Retry-After is kept to", async () => {
   expect(slack.posts).toHaveLength(1);
 });
 
+test("a 429 on an edit holds up the edits, and no new post", async () => {
+  const { service, slack } = await startWithSlack();
+  slack.faults.push({ method: "chat.update", status: 429, retryAfter: 600 });
+  const again = f.timesOut("web", "a", f.MINUTE + 1, "Deployment/apps/web");
+  await service.play([FAILS, ["3:00", again], ["4:00", f.buildFails("other", "a")], ["4:35"]]);
+  expect([slack.posts.length, slack.posts[0].text.includes("twice")]).toEqual([2, false]);
+  await service.advance("13:10");
+  expect(slack.posts[0].text).toContain("twice");
+});
+
+test("a reply that is refused does not hold up the edit of its message", async () => {
+  const { service, slack } = await startWithSlack();
+  await service.play([FAILS, ["2:00"]]);
+  slack.faults.push(...Array(20).fill({ method: POST, error: "novel_error" }));
+  await service.play([RECOVERS, ["20:10"]]);
+  expect(marks(slack.messages)).toEqual(["🟢"]);
+});
+
+test("where a thread takes no replies, its end is an edit, and a reopening goes to the channel", async () => {
+  const { service, slack } = await startWithSlack();
+  await service.play([FAILS, ["2:00"]]);
+  slack.faults.push({ method: POST, error: "restricted_action_thread_locked" });
+  await service.play([RECOVERS, ["25:00"]]);
+  expect(marks(slack.messages)).toEqual(["🟢"]);
+  await service.play([["30:00", FAILS[1]], ["32:00"]]);
+  expect([marks(slack.posts), slack.replies]).toEqual([["🔴", "🔴"], []]);
+});
+
 test("a lost post is found after a restart, and where the app may not look it is sent again", async () => {
   const { service, slack } = await startWithSlack();
   slack.faults.push({ method: POST, drop: true });
@@ -124,7 +152,8 @@ test("an archived default channel costs only its own messages", async () => {
   expect(slack.posts.map(({ channel }) => channel)).toEqual(["C0DEFAULT", "C0BUILD"]);
   const before = slack.calls.length;
   await service.advance("150:00");
-  expect(slack.calls.length - before).toBeLessThanOrEqual(5);
+  // The edit and the reply are each tried once in 15 minutes.
+  expect(slack.calls.length - before).toBeLessThanOrEqual(2 * 4);
   slack.archived.clear();
   await service.advance("170:00");
   expect([marks(slack.posts)[0], marks(slack.replies)[0]]).toEqual(["🟢", "🟢"]);

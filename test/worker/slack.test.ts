@@ -125,6 +125,16 @@ describe("a team", () => {
     await expectProblem(fromSlack(service, "interactions", { payload: "{}" }), 400, /user/);
   });
 
+  test("Silence on a message for several clusters leaves the others audible", async () => {
+    const { service, slack } = await startWithSlack({ variables: SIGNING });
+    for (const cluster of ["dev", "staging"]) await service.play([["1:00", WEB]], { cluster });
+    await service.advance("2:00");
+    await press(service, buttons(slack.posts[0])[2]);
+    expect((await service.get("/v1/silences")).silences.map(({ cluster }) => cluster).sort()).toEqual(["dev", "staging"]);
+    await service.play([["20:00", WEB], ["23:00"]]);
+    expect(slack.replies).toMatchObject([{ reply_broadcast: "true", text: expect.stringContaining("reached prod") }]);
+  });
+
   test("a silence holds the post back, and what is still broken at its end is posted", async () => {
     const { service, slack } = await startWithSlack();
     await service.call("POST", "/v1/silences", { namespace: "app*", duration: "1h", author: "oncall", reason: "a planned move" });

@@ -62,7 +62,7 @@ async function send(client: WebClient, channel: string, message: Message): Promi
   const result =
     method === "update"
       ? await client.chat.update({ ...body, ts })
-      : await client.chat.postMessage(method === "reply" ? { ...post, ...reply } : post);
+      : await client.chat.postMessage(method === "reply" && ts ? { ...post, ...reply } : post);
   return { channel: result.channel ?? channel, ts: result.ts ?? ts };
 }
 

@@ -8,10 +8,11 @@ const CURE = "Set SLACK_BOT_TOKEN and SLACK_CHANNEL.";
 export type Log = (decision: string, fields: Record<string, unknown>) => void;
 
 /** Without a token, what Slack would get goes to the log. */
-export function logDestination(log: Log): Destination {
+export function logDestination(log: Log, isUsed: boolean): Destination {
   return {
     ...slackProfile(""),
     title: "The log",
+    isIdle: !isUsed,
     describe: (method) => ({
       type: "sent",
       text: method === "update" ? "Wrote the message to the log again" : "Written to the log",
@@ -20,7 +21,7 @@ export function logDestination(log: Log): Destination {
       log("message", { method, channel, text: toMessage(content, mentions).text });
       return { channel: channel ?? "log", ts: ts ?? key };
     },
-    check: async () => [warning("Messages go to the log, not to Slack.", CURE)],
+    check: async () => (isUsed ? [warning("Messages go to the log, not to Slack.", CURE)] : []),
     cureFor: () => CURE,
   };
 }

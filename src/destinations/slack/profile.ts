@@ -1,5 +1,5 @@
 import type { Profile } from "../../notify/destination.ts";
-import { DEFAULT_DESTINATION } from "../../notify/settings.ts";
+import { SLACK } from "../../notify/settings.ts";
 
 /** Slack takes about one post a second in a channel, and 50 edits a minute in the whole workspace. */
 const POST_GAP_MS = 1100;
@@ -7,15 +7,16 @@ const UPDATE_GAP_MS = 1250;
 
 export function slackProfile(defaultChannel: string): Profile {
   return {
-    name: DEFAULT_DESTINATION,
+    name: SLACK,
     title: "Slack",
     prefix: "",
     defaultChannel,
-    hears: ["mention-added", "root-changed", "damage-grew", "facts-changed", "reminder"],
+    hears: ["mention-added", "root-changed", "new-fault", "cluster-joined", "damage-grew", "facts-changed", "reminder"],
     editsInPlace: true,
     gathers: true,
     finds: true,
     knowsKeys: false,
+    showsText: true,
     rate: (method, channel) =>
       method === "update" || method === "find"
         ? { name: method, gapMs: UPDATE_GAP_MS }
