@@ -17,4 +17,4 @@ await Promise.all([
     banner: workerOptions.banner,
   }),
 ]);
-copyFileSync("test/recordings/waiting-parent/events.jsonl.br", "dist/demo.jsonl.br");
+copyFileSync("test/real-node/demo.jsonl.br", "dist/demo.jsonl.br");

@@ -185,8 +185,9 @@ test.each([
 test("the demo shows each message and the held commit going live, and ends with a link to the incident's page", async () => {
   const { stdout } = await running(["demo"], /signature=\w{64}/);
   expect(stdout).toMatch(
-    /Holdup posts:\n.*🔴 prod: envoy-gateway .*holding up.*replies in the thread:\n.*🟢.*1 incident and 1 channel message/s,
+    /Holdup posts:\n.*🔴 prod: Deployment web\/frontdoor .*holding up.*replies in the thread:\n.*🟢.*1 incident and 1 channel message/s,
   );
-  expect(stdout).toMatch(/\(b6bb788\) is held: .*\(b6bb788\) is live, after/s);
-  expect(await (await fetch(stdout.trim().split(/\s/).at(-1))).text()).toContain("envoy-gateway was fixed");
+  expect(stdout).toMatch(/\(5f599f7\) is held: .*\(5f599f7\) is live, after/s);
+  expect(stdout).toContain('Why: container frontdoor crashes with exit code 1: "unknown directive');
+  expect(await (await fetch(stdout.trim().split(/\s/).at(-1))).text()).toContain("frontdoor was fixed");
 });
