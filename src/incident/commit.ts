@@ -69,14 +69,22 @@ export const commitSchema = namedSchema
   .meta({ id: "Commit" });
 
 export const clusterDoubtSchema = z
-  .enum(["errors-only", "no-commits", "source-fails"])
+  .enum(["errors-only", "no-commits", "source-fails", "cluster-silent"])
   .describe("Why Holdup may know nothing of a commit of the cluster");
+
+export const clusterCommitSchema = z.object({
+  cluster: z.string(),
+  commit: commitSchema.nullable().describe("Null if Holdup does not know of it there"),
+  doubt: clusterDoubtSchema.optional(),
+  error: z.string().optional().describe("Why the cluster could not be read"),
+});
 
 export const keptCommitsSchema = z
   .object({ count: z.number(), commits: z.array(namedSchema).max(MAX_KEPT_LISTED).describe("The latest, oldest first") })
   .describe("The commits that it kept from some Kustomization");
 
 export type Commit = z.infer<typeof commitSchema>;
+export type ClusterCommit = z.infer<typeof clusterCommitSchema>;
 export type ClusterDoubt = z.infer<typeof clusterDoubtSchema>;
 export type NamedCommit = z.infer<typeof namedSchema>;
 export type Pending = z.infer<typeof pendingSchema>;

@@ -9,6 +9,7 @@ import { Time } from "./time.tsx";
 const TONES = { live: "good", rolling: "warn", unverified: "warn", held: "bad" } as const;
 
 interface CardProps {
+  cluster: string;
   commit: Commit;
   /** The headings of incidents, by id. */
   titles: Map<string, string>;
@@ -16,17 +17,21 @@ interface CardProps {
   place: Place;
 }
 
-export function CommitCard({ commit, titles, zone, place }: CardProps): JSX.Element {
+export function CommitCard({ cluster, commit, titles, zone, place }: CardProps): JSX.Element {
   const url = commitUrl(commit.originRevision ?? commit.revision, place);
-  const { source, subject, arrivedAt, status, takenCount, pendingCount, heldBy } = commit;
+  const { source, subject, arrivedAt, status, takenCount, pendingCount, heldBy, broke } = commit;
   const took = tookOf(commit, Date.now());
   return (
-    <li class={`card ${TONES[status]}`} id={`commit-${source.namespace}-${source.name}-${shortSha(commit)}-${arrivedAt}`}>
+    <li
+      class={`card ${TONES[status]}`}
+      id={`commit-${cluster}-${source.namespace}-${source.name}-${shortSha(commit)}-${arrivedAt}`}
+    >
       <div class="row">
         <strong class="title">{subject ?? commit.revision}</strong>
         <span class={`badge ${TONES[status]}`}>{status}</span>
       </div>
       <p class="facts">
+        <strong>{cluster}</strong>
         {url ? <a href={url}>{shortSha(commit)}</a> : <span>{shortSha(commit)}</span>}
         <span>{refLabel(source)}</span>
         <Time at={arrivedAt} zone={zone} />
@@ -38,7 +43,7 @@ export function CommitCard({ commit, titles, zone, place }: CardProps): JSX.Elem
       )}
       {heldBy.map((id) => (
         <p>
-          {status === "live" ? "It was held by" : "Held by"}:{" "}
+          {broke.includes(id) ? "It caused" : status === "live" ? "It was held by" : "Held by"}:{" "}
           <a href={`/incidents/${id}`}>{titles.get(id) ?? `incident ${id}`}</a>
         </p>
       ))}

@@ -1,27 +1,29 @@
-import { Hono } from "hono";
+import { type Context, Hono } from "hono";
 import type { JSX } from "hono/jsx/jsx-runtime";
 import * as z from "zod";
-import { clusterFor, hubFor } from "../api/access.ts";
-import { commitsOf } from "../api/commits.ts";
+import { hubFor } from "../api/access.ts";
+import { commitsOf, fleetOf } from "../api/commits.ts";
 import { baseUrlOf } from "../api/http.ts";
 import { cursorSchema, nextCursorOf } from "../api/paging.ts";
 import { policyFor } from "../config.ts";
-import type { CommitPage } from "../correlate/commits/reader.ts";
-import { shaOf, shaSchema } from "../incident/commit.ts";
+import { ObjectFailure } from "../durable/remote.ts";
+import { type ClusterCommit, shaOf, shaSchema } from "../incident/commit.ts";
 import type { Incident } from "../incident/incident.ts";
 import { Problem } from "../incident/problem.ts";
-import { counted } from "../incident/words.ts";
-import { commitName, DOUBTS, UNSEEN } from "../wording/commit.ts";
+import { counted, listed } from "../incident/words.ts";
+import { commitName, fleetHeadline, whyUnseen } from "../wording/commit.ts";
 import { configOf } from "../worker-config.ts";
 import { NoClusters } from "./clusters/card.tsx";
 import { CommitCard } from "./commit-card.tsx";
 import { Choice, Field, readForm, valuesOf } from "./form.tsx";
 import { headingOf } from "./incident/card.tsx";
 import { page, type WebEnv, zoneOf } from "./layout.tsx";
-import { Empty } from "./parts.tsx";
 import { Time } from "./time.tsx";
 
 const PER_PAGE = 30;
+
+/** With no cluster chosen, the latest commits of this many are shown together. */
+const MAX_MERGED = 20;
 
 /** Each of these is a call to the Hub. Further incidents are shown by their ids. */
 const MAX_TITLED = 10;
@@ -59,57 +61,84 @@ export function KeptCommits({
   );
 }
 
+interface Found {
+  answers: ClusterCommit[];
+  cursor?: string | null;
+}
+
+/** One cluster's commits, page after page, or the latest of several clusters'. A cluster that has none, or may lack some, says why. */
+async function latestOf(c: Context, names: string[], after: string | undefined): Promise<Found> {
+  const read = async (cluster: string): Promise<Found> => {
+    const page = await commitsOf(c, cluster, { limit: PER_PAGE, after });
+    const note = page.doubt ? [{ cluster, commit: null, doubt: page.doubt }] : [];
+    return { answers: [...note, ...page.items.map((commit) => ({ cluster, commit }))], cursor: nextCursorOf(page) };
+  };
+  if (names.length === 1) return read(String(names));
+  const failed = (cluster: string, error: unknown): Found => {
+    if (error instanceof ObjectFailure) return { answers: [{ cluster, commit: null, error: error.message }] };
+    throw error;
+  };
+  const pages = await Promise.all(names.map((cluster) => read(cluster).catch((error) => failed(cluster, error))));
+  const all = pages.flatMap(({ answers }) => answers);
+  const timeOf = ({ commit }: ClusterCommit): number => Date.parse(commit?.arrivedAt ?? "");
+  const commits = all.filter(({ commit }) => commit).sort((a, b) => timeOf(b) - timeOf(a));
+  return { answers: [...commits.slice(0, PER_PAGE), ...all.filter(({ commit }) => !commit)] };
+}
+
 export const commitsPage = new Hono<WebEnv>();
 
 commitsPage.get("/commits", async (c) => {
   const hub = hubFor(c);
   const names = await hub.clusterNames();
   if (names.length === 0) return page(c, "Commits", [<h1>Is my commit live?</h1>, <NoClusters url={baseUrlOf(c)} />]);
-  const typed = await valuesOf(c);
-  const values = { ...typed, cluster: typed.cluster?.toLowerCase() || (names[0] ?? "") };
-  const known = z.string().refine((name) => names.includes(name), "must be one of the known clusters");
+  const values = await valuesOf(c);
+  const known = z
+    .string()
+    .toLowerCase()
+    .refine((name) => names.includes(name), "must be one of the known clusters");
   const { data, errors } = readForm(
-    z.object({ cluster: known, sha: shaSchema.optional(), cursor: cursorSchema.optional() }),
+    z.object({ cluster: known.optional(), sha: shaSchema.optional(), cursor: cursorSchema.optional() }),
     values,
   );
-  let found: CommitPage = { items: [] };
+  const listedNames = data?.cluster ? [data.cluster] : names.slice(0, MAX_MERGED);
+  let found: Found = { answers: [] };
   try {
-    if (data?.sha) found.items = [(await clusterFor(c, data.cluster).commit(data.sha)) ?? []].flat();
-    else if (data) found = await commitsOf(c, data.cluster, { limit: PER_PAGE, after: data.cursor });
+    if (data) found = data.sha ? { answers: await fleetOf(c, data.sha, data) } : await latestOf(c, listedNames, data.cursor);
   } catch (error) {
     if (!(error instanceof Problem && error.status === 400)) throw error;
     errors.sha = error.message;
   }
-  const ids = [...new Set(found.items.flatMap(({ heldBy }) => heldBy))].slice(0, MAX_TITLED);
+  const { answers, cursor } = found;
+  const ids = [...new Set(answers.flatMap(({ commit }) => commit?.heldBy ?? []))].slice(0, MAX_TITLED);
   const incidents = await Promise.all(ids.map((id) => hub.incident(id).catch(() => [])));
   const titles = new Map(incidents.flat().map((incident) => [incident.id, headingOf(incident)]));
-  const isWrong = Object.keys(errors).length > 0;
-  const cursor = nextCursorOf(found);
+  const { policy } = configOf(c.env);
   const body = (
     <>
       <h1>Is my commit live?</h1>
       <form class="fields" id="commit-search" method="get" action="/commits" data-kept>
-        <Choice label="Cluster" name="cluster" form={{ values, errors }} options={names} required />
+        <Choice label="Cluster" name="cluster" form={{ values, errors }} options={names} />
         <Field label="SHA" name="sha" form={{ values, errors }} placeholder="d52f5f8" />
         <button type="submit">Show</button>
       </form>
-      {!isWrong && found.items.length === 0 && (
-        <Empty title={data?.sha ? `${values.cluster} has no such commit` : `No commits in ${values.cluster}`}>
-          <p>{found.doubt ? DOUBTS[found.doubt] : UNSEEN}</p>
-        </Empty>
-      )}
+      {data?.sha && answers.length > 1 && <h2>{fleetHeadline(data.sha, answers)}</h2>}
       <ul class="cards">
-        {found.items.map((commit) => (
-          <CommitCard
-            commit={commit}
-            titles={titles}
-            zone={zoneOf(c)}
-            place={policyFor(configOf(c.env).policy, values.cluster)}
-          />
-        ))}
+        {answers.map(({ cluster, commit, ...unseen }) =>
+          commit ? (
+            <CommitCard cluster={cluster} commit={commit} titles={titles} zone={zoneOf(c)} place={policyFor(policy, cluster)} />
+          ) : (
+            <li class="card" id={`unseen-${cluster}`}>
+              <strong class="title">{data?.sha && !unseen.error ? `Not seen in ${cluster}` : cluster}</strong>
+              <p class="soft">{whyUnseen(unseen)}</p>
+            </li>
+          ),
+        )}
       </ul>
-      {cursor && <a href={`?${new URLSearchParams({ cluster: values.cluster, cursor })}`}>Older commits</a>}
+      {cursor && <a href={`?${new URLSearchParams({ cluster: String(listedNames), cursor })}`}>Older commits</a>}
+      {data && !data.sha && listedNames.length > 1 && (
+        <p class="soft">These are the latest of {listed(listedNames, 5)}. Choose a cluster to see all of its commits.</p>
+      )}
     </>
   );
-  return page(c, `Commits in ${values.cluster}`, body, isWrong ? 400 : 200);
+  return page(c, data?.cluster ? `Commits in ${data.cluster}` : "Commits", body, Object.keys(errors).length > 0 ? 400 : 200);
 });

@@ -11,7 +11,7 @@ test("Commits shows each commit's progress, leads to the incident that holds it 
   await page.goto("/");
   await press(page, "Commits", "link");
   expect(await textOf(page)).toMatch(
-    /Break <b>it<\/b>\s+held.*3 min so far.*1 of 3 Kustomizations.*web waits.*First\s+live.*live after 45 s/is,
+    /Break <b>it<\/b>\s+held\s+prod.*3 min so far.*1 of 3 Kustomizations.*web waits.*First\s+live.*live after 45 s/is,
   );
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(320);
 
@@ -26,5 +26,22 @@ test("Commits shows each commit's progress, leads to the incident that holds it 
     hex("a").slice(0, 5),
     expect.stringMatching(/too short/),
   ]);
+  expect(page.complaints).toEqual([]);
+});
+
+test("a SHA with no cluster shows each cluster's status, and why one lacks the commit", async () => {
+  const service = await startService({ start: Date.now() - 15 * f.MINUTE });
+  await service.play(BROKEN);
+  const change = [f.commit("b", "Break <b>it</b>"), f.applies("web", "b", "HelmRelease/apps/web configured"), f.heartbeat("web", "b")];
+  await service.send(change, { cluster: "staging" });
+  await service.send([f.buildFails("web", "a")], { cluster: "terse" });
+  await service.advance("15:00");
+  const page = await open(service);
+  await page.goto("/commits");
+  await page.getByLabel("SHA").fill(f.sha("b"));
+  await press(page, "Show");
+  expect(await textOf(page)).toMatch(
+    /live in 0 of 3 clusters.*held\s+prod.*It caused.*unverified\s+staging.*has not reported.*Not seen in terse.*only errors/is,
+  );
   expect(page.complaints).toEqual([]);
 });

@@ -39,7 +39,7 @@ test("a bad SHA gets 400 and says which fault it has, and what is unknown gets 4
   await expectProblem(get(`${COMMITS}/main`), 400, /not hex/);
   await expectProblem(get(`${COMMITS}/${"a".repeat(65)}`), 400, /too long/);
   await expectProblem(get(`${COMMITS}/aaaaaaa`), 400, /fits 2 commits/);
-  await expectProblem(get(`${COMMITS}/bbbbbbb`), 404, /no commit bbbbbbb. Flux has not fetched it/);
+  await expectProblem(get(`${COMMITS}/bbbbbbb`), 404, /not seen bbbbbbb in prod. Flux has not fetched it/);
   await expectProblem(get("/v1/clusters/terse/commits/bbbbbbb"), 404, /only errors/);
   await expectProblem(get("/v1/clusters/prd/commits"), 404, /no cluster prd. The known ones: prod and terse/);
 });
@@ -56,14 +56,34 @@ test("/holdup SHA says where a commit is live, and what holds it", async () => {
     return (await (await fetch(`${service.url}/slack/commands`, { method: "POST", headers, body })).json()).text;
   };
   expect(await ask(hex("b"))).toMatch(
-    /^🔴 "Break &lt;b&gt;it.* is live in 1 of the 2 clusters.*\n🔴 prod: it is held: 1 of 3.*\nHeld by: .*dns.*\n.*web waits.*\n🟢 dev/,
+    /^🔴 "Break &lt;b&gt;it.* is live in 1 of 2 clusters.*\n🔴 prod: it is held: 1 of 3.*\nHeld by: .*dns.*\n.*web waits.*\n🟢 dev/,
   );
   expect(await ask(`${hex("a")} pr*`)).toMatch(/^🟢 prod: "First" \(\w{7}\) is live, after 45 s, in 3 Kustomizations$/);
-  expect(await ask("abcdef0")).toMatch(/^Holdup has not seen abcdef0 in dev and prod/);
+  expect(await ask("abcdef0")).toMatch(/^⚪ Holdup has not seen abcdef0 in dev and prod/);
   expect(await ask("abcde")).toMatch(/too short/);
   expect(await ask("abcdefz")).toMatch(/is not hex.*Nor is it a cluster. The known ones: dev and prod/);
   expect(await ask("abcdef0 prd")).toMatch(/no cluster prd/);
   expect(await ask("dev")).toBe("Nothing is held up in dev.");
+});
+
+test("one commit is told across the fleet, and a cluster that lacks it gives the true reason", async () => {
+  const service = await brokenService();
+  await service.send([f.commit("b", "Break ##[error]it"), beats("b", "web")].flat(), { cluster: "dev" });
+  await service.send([f.buildFails("web", "a")], { cluster: "terse" });
+  await service.send([f.commit("a", "First"), f.gitFails("flux-system", "git.example.com", "i/o timeout")], { cluster: "cut-off" });
+  await service.advance("7:00");
+  const { clusters } = await service.get(`/v1/commits/${encodeURIComponent(f.sha("b"))}`);
+  expect(clusters.map(({ cluster, commit, doubt }) => [cluster, commit?.status ?? doubt])).toEqual([
+    ["prod", "held"],
+    ["dev", "live"],
+    ["cut-off", "source-fails"],
+    ["terse", "errors-only"],
+  ]);
+  await expectProblem(service.call("GET", `/v1/commits/${hex("b")}?cluster=dev,prd*`), 404, /no cluster prd\*/);
+  const run = against(service);
+  const [all, list] = await Promise.all([run(`commits ${f.sha("b")}`), run("commits --cluster dev")]);
+  expect(all.stdout).toMatch(/is live in 1 of 4 clusters\n🔴 prod: it is held.*🟢 dev.*⚪ cut-off: not seen. A source .*only errors/s);
+  expect(list.stdout).toContain("Break ## [error]it");
 });
 
 test("commits prints each commit, and show --markdown writes an incident up with a cluster's text as text", async () => {
@@ -77,7 +97,7 @@ test("commits prints each commit, and show --markdown writes an incident up with
     run(`show ${id} --markdown`),
   ]);
   expect(list.stdout).toMatch(new RegExp(`live +4 min +3/3 +${id} +Break.*\\n.* live +45 s +3/3 +First`));
-  expect(one.stdout).toContain(`It was held by an incident: holdup show ${id}`);
+  expect(one.stdout).toContain(`It caused an incident: holdup show ${id}`);
   expect(writeUp.stdout.match(/^## .*/gm)).toEqual(
     ["What happened", "Impact", "Timeline", "Commits held", "The change that prevents it"].map((title) => `## ${title}`),
   );

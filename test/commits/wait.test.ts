@@ -1,6 +1,9 @@
-import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { execFile, execFileSync } from "node:child_process";
+import { randomBytes } from "node:crypto";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { promisify } from "node:util";
+import { parse } from "yaml";
 import { expect, test } from "vitest";
 import { holdup } from "../support/command.ts";
 import * as f from "../support/flux.ts";
@@ -31,13 +34,14 @@ test("a hold ends it with 2, the incident's message and its link, which the job'
   const service = await startService(CI);
   await service.play([...BROKEN, ["5:00"]]);
   const summary = join(scratch(), "summary.md");
-  const [held, part] = await Promise.all([
+  const [held, part, changed] = await Promise.all([
     wait(service, `${hex("b")} --cluster prod`, { env: { GITHUB_STEP_SUMMARY: summary } }),
     wait(service, `${hex("b")} --cluster prod --only api`),
+    wait(service, `${hex("b")} --cluster prod --changed`),
   ]);
-  expect([held.code, part.code]).toEqual([2, 0]);
+  expect([held.code, part.code, changed.code]).toEqual([2, 0, 2]);
   expect(held.stdout).toMatch(
-    /is held: 1 of 3.*infra fails; .*web waits.*dns.* holding up 2 .*Next: kubectl.*\/incidents\/\w+\?expires=/s,
+    /is held: 1 of 3.*infra fails; .*web waits.*dns.* holding up 2 .*Next: kubectl.*\/incidents\/\w+\n/s,
   );
   expect(readFileSync(summary, "utf8")).toMatch(/^### Commit \w{7} is held\n.*Break \\<b\\>.*\[The incident's page\]\(<http/s);
 });
@@ -71,7 +75,7 @@ test("it ends with 3 while one of several clusters lacks the commit, and with 1 
   ]);
   expect(timeout).toMatchObject({
     code: 3,
-    stdout: expect.stringMatching(/🟢 prod:.*prod-eu: Flux has not fetched.*not live after 1 s/s),
+    stdout: expect.stringMatching(/🟢 prod:.*prod-eu: Holdup has not seen.*not live after 1 s/s),
   });
   expect(unknown).toMatchObject({ code: 1, stderr: "holdup: There is no cluster hidden. The known ones: prod and prod-eu.\n" });
   expect([short, token, down].map(({ code, stderr }) => [code, /too short|token is wrong|503/.exec(stderr)?.[0]])).toEqual([
@@ -79,6 +83,57 @@ test("it ends with 3 while one of several clusters lacks the commit, and with 1 
     [1, "token is wrong"],
     [1, "503"],
   ]);
+});
+
+test("it takes patterns, prints JSON, and ends with 4 only when its own timeout finds the commit unverified", async () => {
+  const service = await startService(CI);
+  const change = [f.commit("b", "Label"), f.applies("web", "b", "HelmRelease/apps/web configured"), beats("b", "infra", "web", "api")];
+  await service.play([...KNOWN, ["2:00", change]]);
+  await service.send([f.commit("b", "Label"), ...beats("b", "web")], { cluster: "prod-eu" });
+  await service.advance("13:00");
+  const [told, json, none] = await Promise.all([
+    wait(service, `${hex("b")} --cluster prod --timeout 1s`),
+    wait(service, `${f.sha("b")} --cluster prod* --timeout 0s --json`),
+    wait(service, `${hex("b")} --cluster prod,dev-*`),
+  ]);
+  expect([told.code, json.code, none.code]).toEqual([4, 4, 1]);
+  expect(told.stdout).toMatch(/is unverified.*HelmRelease apps.web has not reported.*Snapshots show.*unverified after 1 s/s);
+  expect(JSON.parse(json.stdout)).toMatchObject({
+    outcome: "unverified",
+    clusters: [{ cluster: "prod", commit: { missing: [{ name: "web" }] } }, { cluster: "prod-eu", commit: { status: "live" } }],
+  });
+  expect(none.stderr).toMatch(/No cluster fits dev-\*/);
+  const late = await proxyOf(service, async (count) => {
+    if (count === 2) await service.play([["14:00", f.upgrades("apps/web")], ["14:10"]]);
+  });
+  expect((await wait(late, `${hex("b")} --cluster prod`)).code).toBe(0);
+});
+
+test("the Action runs wait and check with its inputs, as text", async () => {
+  const service = await startService(CI);
+  const mine = [f.commit("c", "Mine"), f.applies("api", "c", "ConfigMap/apps/api configured"), beats("c", "api"), f.waits("web", "c")];
+  await service.play([...BROKEN, ["5:00", mine], ["12:00"]]);
+  const { inputs, runs } = parse(readFileSync("action.yml", "utf8"));
+  const { env, run } = runs.steps.at(-1);
+  const act = (given) => {
+    const filled = Object.entries(env).map(([name, expression]) => {
+      const input = /inputs\.([\w-]+)/.exec(expression)[1];
+      return [name, given[input] ?? inputs[input].default ?? ""];
+    });
+    const variables = { ...Object.fromEntries(filled), PATH: process.env.PATH, GITHUB_ACTION_PATH: process.cwd() };
+    return promisify(execFile)("bash", ["-eo", "pipefail", "-c", run], { cwd: scratch(), env: variables }).catch((error) => error);
+  };
+  const gate = { url: service.url, token: CI.variables.HOLDUP_TOKEN_CI, cluster: "prod*", sha: hex("c") };
+  const [whole, changed, odd, bare, check] = await Promise.all([
+    act(gate),
+    act({ ...gate, changed: "true" }),
+    act({ ...gate, sha: "$(exit 7)" }),
+    act({}),
+    act({ command: "check", path: resolve("test/advice/built/monolith.yaml"), "fail-on": "warning" }),
+  ]);
+  expect([whole, changed, odd, bare, check].map(({ code = 0 }) => code)).toEqual([2, 0, 1, 1, 2]);
+  expect(changed.stdout).toMatch(/Not counted: Kustomization flux-system.infra \(held\)/);
+  expect(bare.stdout).toContain("needs the inputs url, token and cluster");
 });
 
 test("in a shallow checkout, a later commit that contains a skipped one counts, and one that does not contain it does not", async () => {
@@ -93,8 +148,11 @@ test("in a shallow checkout, a later commit that contains a skipped one counts, 
   const push = (subject) => git("commit", "--allow-empty", "-qm", subject) || git("rev-parse", "HEAD");
   const at = (sha, event) => ({ ...event, metadata: { revision: `main@sha1:${sha}` } });
   git("init", "-q");
+  git("config", "uploadpack.allowFilter", "true");
   const [earlier, skipped] = [push("Earlier"), push("Skipped")];
   git("clone", "-q", "--depth=1", `file://${origin}`, checkout);
+  writeFileSync(join(origin, "large"), randomBytes(2_000_000));
+  git("add", "large");
   const later = push("Later");
 
   const service = await startService({ ...CI, start: Date.now() - 5 * f.MINUTE });
@@ -107,6 +165,11 @@ test("in a shallow checkout, a later commit that contains a skipped one counts, 
   const blind = await wait(service, `${skipped} --cluster prod --timeout 0s`, { cwd: checkout, env });
   expect(blind).toMatchObject({ code: 3, stdout: expect.stringContaining(`${later.slice(0, 7)}, which git cannot fetch`) });
   git("-C", checkout, "remote", "rename", "elsewhere", "origin");
-  const { code, stdout } = await wait(service, `${skipped} --cluster prod`, { cwd: checkout, env });
+  const state = () => [readdirSync(join(checkout, ".git"), { recursive: true }), git("-C", checkout, "config", "-l")];
+  const [before, pack] = [state(), join(scratch(), "pack")];
+  const traced = { ...env, GIT_TRACE_PACKFILE: pack };
+  const { code, stdout } = await wait(service, `${skipped} --cluster prod`, { cwd: checkout, env: traced });
+  expect(readFileSync(pack).length).toBeLessThan(5000);
+  expect(state()).toEqual(before);
   expect([code, stdout]).toEqual([0, expect.stringContaining(`${later.slice(0, 7)} contains ${skipped.slice(0, 7)}`)]);
 });

@@ -1,10 +1,10 @@
-import { type ClusterDoubt, type Commit, shaSchema } from "../../incident/commit.ts";
+import { type ClusterCommit, type ClusterDoubt, type Commit, shaSchema } from "../../incident/commit.ts";
 import { checked, Problem } from "../../incident/problem.ts";
 import { refPath } from "../../incident/ref.ts";
 import { clipped, listed } from "../../incident/words.ts";
-import { commitFacts, commitHeadline, DOUBTS, shortSha, tookOf } from "../../wording/commit.ts";
+import { clusterLine, commitFacts, commitHeadline, DOUBTS, fleetHeadline, shortSha, tookOf } from "../../wording/commit.ts";
 import { type Client, queryString } from "../client.ts";
-import { say, sayJson, table, when } from "../terminal.ts";
+import { indented, say, sayJson, table, when } from "../terminal.ts";
 
 export interface CommitList {
   commits: Commit[];
@@ -17,12 +17,12 @@ export function commitsPath(cluster: string): string {
 }
 
 /** Those that the token may see. */
-async function clusterNames(client: Client): Promise<string[]> {
+export async function clusterNames(client: Client): Promise<string[]> {
   const clusters = await Array.fromAsync(client.all<{ name: string; lastHeardAt: string | null }>("/v1/clusters", "clusters"));
   return clusters.filter(({ lastHeardAt }) => lastHeardAt).map(({ name }) => name);
 }
 
-function knownOnes(names: string[]): string {
+export function knownOnes(names: string[]): string {
   return names.length > 0 ? `The known ones: ${listed(names, names.length)}.` : "This token sees no cluster that has spoken.";
 }
 
@@ -65,16 +65,34 @@ interface CommitsOptions {
   json?: boolean;
 }
 
+function detailsOf(commit: Commit): string[] {
+  const lead = (id: string): string =>
+    commit.broke.includes(id) ? "It caused" : commit.status === "live" ? "It was held by" : "Held by";
+  return [...commitFacts(commit), ...commit.heldBy.map((id) => `${lead(id)} an incident: holdup show ${id}`)];
+}
+
+async function showFleet(client: Client, sha: string, { cluster, json }: CommitsOptions): Promise<void> {
+  const answer = await client.send<{ clusters: ClusterCommit[] }>("GET", `/v1/commits/${sha}${queryString({ cluster })}`);
+  if (json) return sayJson(answer);
+  const lines = answer.clusters.flatMap((each) => [
+    clusterLine(each, Date.now()),
+    ...(each.commit ? detailsOf(each.commit) : []).map((line) => indented(line, "   ")),
+  ]);
+  say(fleetHeadline(sha, answer.clusters), ...lines);
+}
+
+/** With one cluster, named or the only one, it is that cluster's commit that is printed. */
+async function showCommit(client: Client, sha: string, options: CommitsOptions): Promise<void> {
+  const [cluster, ...others] = options.cluster?.split(",") ?? (await clusterNames(client));
+  if (!cluster || others.length > 0 || cluster.includes("*")) return showFleet(client, sha, options);
+  const commit = await client.send<Commit>("GET", `${commitsPath(cluster)}/${sha}`);
+  return options.json ? sayJson(commit) : say(commitHeadline(commit, cluster, Date.now()), ...detailsOf(commit));
+}
+
 export async function showCommits(client: Client, sha: string | undefined, options: CommitsOptions): Promise<void> {
+  if (sha !== undefined) return showCommit(client, checked(shaSchema, sha, "SHA"), options);
   const { limit, cursor, json } = options;
   const cluster = options.cluster ?? (await onlyCluster(client));
-  if (sha !== undefined) {
-    const commit = await client.send<Commit>("GET", `${commitsPath(cluster)}/${checked(shaSchema, sha, "SHA")}`);
-    const holders = commit.heldBy.map(
-      (id) => `${commit.status === "live" ? "It was held" : "Held"} by an incident: holdup show ${id}`,
-    );
-    return json ? sayJson(commit) : say(commitHeadline(commit, cluster, Date.now()), ...commitFacts(commit), ...holders);
-  }
   const page = await listCommits(client, cluster, { limit, cursor });
   if (json) return sayJson(page);
   const doubts = new Set(

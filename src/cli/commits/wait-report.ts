@@ -17,17 +17,17 @@ interface Report {
   link?: string;
 }
 
-/** The runner of GitHub Actions reads a command from a line that begins with `::`, or that holds `##[`. */
 export function print({ lines: [headline = "", ...details], link }: Report): void {
   const lines = [headline, ...[...details, ...(link ? [link] : [])].map((line) => `  │ ${line}`)];
-  say(...lines.map((line) => line.replaceAll("\n", " ").replaceAll("##[", "## [")));
+  say(...lines.map((line) => line.replaceAll("\n", " ")));
 }
 
 /** An incident's message. The commit is held whether or not that can be read. */
 export async function reportOf(client: Client, id: string, endsAt: number = Date.now() + REACHES_HUB_MS): Promise<Report> {
   try {
     const incident = await client.send<Incident>("GET", incidentPath(id));
-    const { link } = await client.send<{ link: string }>("GET", `${incidentPath(id)}/link`);
+    // Anybody may read a job's log, so this is the plain address, which asks for a sign-in.
+    const link = `${client.url}/incidents/${id}`;
     return { lines: [headlineOf(incident), ...linesOf(incident, { timeZone: "UTC" }).map(lineText)], link };
   } catch (error) {
     if (Date.now() >= endsAt) return { lines: [`Incident ${id} holds it, and cannot be read: ${(error as Error).message}`] };

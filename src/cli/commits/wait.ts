@@ -2,16 +2,18 @@ import { appendFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { shaSchema } from "../../incident/commit.ts";
 import { clusterNameSchema } from "../../incident/incident.ts";
+import { fits } from "../../incident/match.ts";
 import { checked, Problem } from "../../incident/problem.ts";
 import { durationSchema, MINUTE_MS, SECOND_MS } from "../../incident/time.ts";
 import { span } from "../../incident/words.ts";
 import type { Client } from "../client.ts";
-import { say, warn } from "../terminal.ts";
+import { sayJson, warn } from "../terminal.ts";
+import { clusterNames, knownOnes } from "./commits.ts";
 import { LocalCommit } from "./git.ts";
 import { print, reportOf, summaryOf } from "./wait-report.ts";
 import { Watch } from "./watch.ts";
 
-const EXIT_CODES = { live: 0, held: 2, timeout: 3 };
+const EXIT_CODES = { live: 0, held: 2, timeout: 3, unverified: 4 };
 const POLL_MS = { least: SECOND_MS, most: 5 * SECOND_MS };
 const MAX_TOLD_INCIDENTS = 5;
 
@@ -28,22 +30,24 @@ function isOutage(error: unknown): boolean {
   return error instanceof Problem ? error.status >= 500 || error.status === 429 : error instanceof TypeError;
 }
 
-async function lookAtAll(watches: Watch[], endsAt: number): Promise<void> {
+/** Where it was live it is looked at again too, since that can be taken back. */
+async function lookAtAll(find: () => Promise<Watch[]>, watches: Watch[], endsAt: number): Promise<void> {
   const late = sleep(Math.min(2 * MINUTE_MS, Math.max(0, endsAt - Date.now()) + GRACE_MS), undefined, { ref: false }).then(() => {
     throw new Problem("Holdup does not answer.", 503);
   });
-  await Promise.race([late, Promise.all(watches.filter(({ commit }) => commit?.status !== "live").map((watch) => watch.look()))]);
+  if (watches.length === 0) watches.push(...(await Promise.race([late, find()])));
+  await Promise.race([late, Promise.all(watches.map((watch) => watch.look()))]);
 }
 
-/** Looks until the commit is live everywhere or held somewhere, and prints each change. */
-async function follow(watches: Watch[], timeoutMs: number): Promise<Outcome> {
+/** Looks until the commit is live everywhere or held somewhere, and tells of each change. `watches` gets what `find` gives. */
+async function follow(find: () => Promise<Watch[]>, watches: Watch[], timeoutMs: number, tell: typeof print): Promise<Outcome> {
   const startedAt = Date.now();
   const endsAt = startedAt + timeoutMs;
   const printed = new Map<Watch, string>();
   let awaySince: number | undefined;
   for (;;) {
     try {
-      await lookAtAll(watches, endsAt);
+      await lookAtAll(find, watches, endsAt);
       awaySince = undefined;
     } catch (error) {
       const hasAnswered = printed.size > 0;
@@ -54,38 +58,57 @@ async function follow(watches: Watch[], timeoutMs: number): Promise<Outcome> {
     }
     for (const watch of awaySince ? [] : watches) {
       const lines = watch.report();
-      if (printed.get(watch) !== String(lines)) print({ lines });
+      if (printed.get(watch) !== String(lines)) tell({ lines });
       printed.set(watch, String(lines));
     }
     const isOver = Date.now() >= endsAt;
     if (watches.some(({ commit }) => commit?.status === "held" && (isOver || !commit.mayMend))) return "held";
-    if (watches.every(({ commit }) => commit?.status === "live")) return "live";
-    if (isOver) return "timeout";
+    if (watches.length > 0 && watches.every(({ commit }) => commit?.status === "live")) return "live";
+    if (isOver) return watches.some(({ commit }) => commit?.status === "unverified") ? "unverified" : "timeout";
     await sleep(Math.min(endsAt - Date.now(), POLL_MS.most, POLL_MS.least + (Date.now() - startedAt) / 20));
   }
+}
+
+/** The clusters that are named, and those that fit a pattern now. A pattern that fits none must not pass the gate. */
+async function clustersOf(client: Client, patterns: string[]): Promise<string[]> {
+  const all = patterns.some((pattern) => pattern.includes("*")) ? await clusterNames(client) : [];
+  const names = patterns.flatMap((pattern) => {
+    if (!pattern.includes("*")) return checked(clusterNameSchema, pattern, "--cluster");
+    const fitting = all.filter((name) => fits(pattern, name));
+    if (fitting.length === 0) throw new Problem(`No cluster fits ${pattern}. ${knownOnes(all)}`);
+    return fitting;
+  });
+  return [...new Set(names)];
 }
 
 export interface WaitOptions {
   cluster: string[];
   only?: string[];
+  changed?: boolean;
   timeout: string;
+  json?: boolean;
 }
 
 /** Gives the exit code. */
 export async function waitForCommit(client: Client, given: string, options: WaitOptions): Promise<number> {
-  const sha = checked(shaSchema, given.trim(), "SHA");
+  const { only, changed, json } = options;
+  const sha = checked(shaSchema, given, "SHA");
   const timeoutMs = checked(durationSchema, options.timeout, "--timeout");
-  const sought = { sha, local: await LocalCommit.find(sha), only: options.only?.join(",") };
-  const clusters = new Set(options.cluster.map((name) => checked(clusterNameSchema, name, "--cluster")));
-  const watches = [...clusters].map((cluster) => new Watch(client, cluster, sought));
-  const outcome = await follow(watches, timeoutMs);
+  const sought = { sha, local: await LocalCommit.find(sha), only: only?.join(","), changed };
+  const find = async (): Promise<Watch[]> =>
+    (await clustersOf(client, options.cluster)).map((name) => new Watch(client, name, sought));
+  const watches: Watch[] = [];
+  const outcome = await follow(find, watches, timeoutMs, json ? () => {} : print);
 
   const ids = watches.flatMap(({ commit }) => (commit?.status === "held" ? commit.heldBy : []));
   const incidents = await Promise.all(ids.slice(0, MAX_TOLD_INCIDENTS).map((id) => reportOf(client, id)));
-  for (const report of incidents) print(report);
-  const state = { live: "is live", held: "is held", timeout: `is not live after ${span(timeoutMs)}` }[outcome];
+  const after = `after ${span(timeoutMs)}`;
+  const state = { live: "is live", held: "is held", timeout: `is not live ${after}`, unverified: `is unverified ${after}` }[
+    outcome
+  ];
   const title = `Commit ${sha.slice(0, 7)} ${state}`;
-  say(`${title}.`);
+  if (json) sayJson({ sha, outcome, clusters: watches.map(({ cluster, commit = null }) => ({ cluster, commit })) });
+  else for (const report of [...incidents, { lines: [`${title}.`] }]) print(report);
   const { GITHUB_STEP_SUMMARY: summaryFile } = process.env;
   if (summaryFile)
     appendFileSync(summaryFile, summaryOf(title, [...watches.map((watch) => ({ lines: watch.report() })), ...incidents]));

@@ -10,6 +10,7 @@ export interface Sought {
   sha: string;
   local: LocalCommit | undefined;
   only: string | undefined;
+  changed: boolean | undefined;
 }
 
 /** Of each source, the first commit that contains the local one. Its progress covers every commit that Flux skipped on the way. */
@@ -49,7 +50,8 @@ export class Watch {
   }
 
   #get(sha: string): Promise<Commit | undefined> {
-    const path = `${commitsPath(this.cluster)}/${sha}${queryString({ only: this.#sought.only })}`;
+    const { only, changed } = this.#sought;
+    const path = `${commitsPath(this.cluster)}/${sha}${queryString({ only, changed: changed ? "true" : undefined })}`;
     return this.#client.send<Commit>("GET", path).catch((error) => {
       if (error instanceof Problem && error.status === 404) return undefined;
       throw error;
@@ -74,7 +76,7 @@ export class Watch {
     const short = sha.slice(0, 7);
     if (!commit) {
       const doubts = [this.#doubt && DOUBTS[this.#doubt], blindSpot(short, local)];
-      return [`⚪ ${cluster}: Flux has not fetched ${short}`, ...doubts.filter((doubt) => doubt !== undefined)];
+      return [`⚪ ${cluster}: Holdup has not seen ${short}`, ...doubts.filter((doubt) => doubt !== undefined)];
     }
     return [
       commitHeadline(commit, cluster, Date.now()),

@@ -13,7 +13,7 @@ import { doubt, settle, updateDebts } from "./debts.ts";
 import { followRun, noteApplied, noteRevision } from "./kustomizations.ts";
 import { noteAction, noteArtifact, passOn } from "./releases.ts";
 import { reviewCommits } from "./review.ts";
-import { describeRevision, setSources } from "./revisions.ts";
+import { describeRevision, noteCommit, setSources } from "./revisions.ts";
 import { debtsOf, listUnder, progressOf, reviewSoon } from "./tables.ts";
 
 const MAX_LISTINGS = 100;
@@ -109,6 +109,8 @@ export function followSnapshot(store: Store, sightings: Sighting[], workloads: M
       noteApplied(store, object, revision, at);
     }
     if (isRelease(ref)) progress.good = { at: 0, beganAt: 0, ...progress.good, revision: revision ?? progress.good?.revision };
+    if (artifactRevision && progress.pulls?.some((pull) => pull.revision !== artifactRevision))
+      noteCommit(store, object, artifactRevision, { unannounced: true }, at);
     // The artifact that a source is first seen with is no news.
     if (artifactRevision) noteArtifact(store, object, artifactRevision, progress.pulls ? at : 0);
     updateDebts(store, key, at, (debt) => shows(sighting, object, debt, at) && "paid");

@@ -88,6 +88,7 @@ export class CommitReader {
   #doubt(isEmpty: boolean): ClusterDoubt | undefined {
     const store = this.#store;
     if (store.errorsOnly) return "errors-only";
+    if (store.state.silentIncident) return "cluster-silent";
     const sources = new Set(this.#logs().map(({ source }) => refKey(source)));
     const fails = (key: string): boolean => sources.has(key) || key.startsWith("GitRepository/");
     if (store.set("failing").keys().some(fails)) return "source-fails";
