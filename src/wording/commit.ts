@@ -87,7 +87,8 @@ function pendingSentence({ pending, pendingCount }: Commit): string | undefined 
     return `${listed(same.map(refPath), MAX_NAMED)} ${WHY[why][1]}`;
   });
   const more = pendingCount - pending.length;
-  if (more > 0 && clauses.length > 0) clauses.push(`${more.toLocaleString("en-US")} more ${more === 1 ? "is" : "are"} not listed`);
+  if (more > 0 && clauses.length > 0)
+    clauses.push(`${more.toLocaleString("en-US")} more ${more === 1 ? "is" : "are"} not listed`);
   return clauses.length > 0 ? `${clauses.join("; ")}.` : undefined;
 }
 

@@ -32,7 +32,11 @@ test("Commits shows each commit's progress, leads to the incident that holds it 
 test("a SHA with no cluster shows each cluster's status, and why one lacks the commit", async () => {
   const service = await startService({ start: Date.now() - 15 * f.MINUTE });
   await service.play(BROKEN);
-  const change = [f.commit("b", "Break <b>it</b>"), f.applies("web", "b", "HelmRelease/apps/web configured"), f.heartbeat("web", "b")];
+  const change = [
+    f.commit("b", "Break <b>it</b>"),
+    f.applies("web", "b", "HelmRelease/apps/web configured"),
+    f.heartbeat("web", "b"),
+  ];
   await service.send(change, { cluster: "staging" });
   await service.send([f.buildFails("web", "a")], { cluster: "terse" });
   await service.advance("15:00");

@@ -70,7 +70,9 @@ test("one commit is told across the fleet, and a cluster that lacks it gives the
   const service = await brokenService();
   await service.send([f.commit("b", "Break ##[error]it"), beats("b", "web")].flat(), { cluster: "dev" });
   await service.send([f.buildFails("web", "a")], { cluster: "terse" });
-  await service.send([f.commit("a", "First"), f.gitFails("flux-system", "git.example.com", "i/o timeout")], { cluster: "cut-off" });
+  await service.send([f.commit("a", "First"), f.gitFails("flux-system", "git.example.com", "i/o timeout")], {
+    cluster: "cut-off",
+  });
   await service.advance("7:00");
   const { clusters } = await service.get(`/v1/commits/${encodeURIComponent(f.sha("b"))}`);
   expect(clusters.map(({ cluster, commit, doubt }) => [cluster, commit?.status ?? doubt])).toEqual([
@@ -82,7 +84,9 @@ test("one commit is told across the fleet, and a cluster that lacks it gives the
   await expectProblem(service.call("GET", `/v1/commits/${hex("b")}?cluster=dev,prd*`), 404, /no cluster prd\*/);
   const run = against(service);
   const [all, list] = await Promise.all([run(`commits ${f.sha("b")}`), run("commits --cluster dev")]);
-  expect(all.stdout).toMatch(/is live in 1 of 4 clusters\n🔴 prod: it is held.*🟢 dev.*⚪ cut-off: not seen. A source .*only errors/s);
+  expect(all.stdout).toMatch(
+    /is live in 1 of 4 clusters\n🔴 prod: it is held.*🟢 dev.*⚪ cut-off: not seen. A source .*only errors/s,
+  );
   expect(list.stdout).toContain("Break ## [error]it");
 });
 

@@ -3,8 +3,8 @@ import { randomBytes } from "node:crypto";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { promisify } from "node:util";
-import { parse } from "yaml";
 import { expect, test } from "vitest";
+import { parse } from "yaml";
 import { holdup } from "../support/command.ts";
 import * as f from "../support/flux.ts";
 import { listen, sendJson, serverOf } from "../support/http.ts";
@@ -87,8 +87,12 @@ test("it ends with 3 while one of several clusters lacks the commit, and with 1 
 
 test("it takes patterns, prints JSON, and ends with 4 only when its own timeout finds the commit unverified", async () => {
   const service = await startService(CI);
-  const change = [f.commit("b", "Label"), f.applies("web", "b", "HelmRelease/apps/web configured"), beats("b", "infra", "web", "api")];
-  await service.play([...KNOWN, ["2:00", change]]);
+  const change = [
+    f.commit("b", "Label"),
+    f.applies("web", "b", "HelmRelease/apps/web configured"),
+    beats("b", "infra", "web", "api"),
+  ];
+  await service.play([...KNOWN, ["2:00", ...change]]);
   await service.send([f.commit("b", "Label"), ...beats("b", "web")], { cluster: "prod-eu" });
   await service.advance("13:00");
   const [told, json, none] = await Promise.all([
@@ -100,7 +104,10 @@ test("it takes patterns, prints JSON, and ends with 4 only when its own timeout 
   expect(told.stdout).toMatch(/is unverified.*HelmRelease apps.web has not reported.*Snapshots show.*unverified after 1 s/s);
   expect(JSON.parse(json.stdout)).toMatchObject({
     outcome: "unverified",
-    clusters: [{ cluster: "prod", commit: { missing: [{ name: "web" }] } }, { cluster: "prod-eu", commit: { status: "live" } }],
+    clusters: [
+      { cluster: "prod", commit: { missing: [{ name: "web" }] } },
+      { cluster: "prod-eu", commit: { status: "live" } },
+    ],
   });
   expect(none.stderr).toMatch(/No cluster fits dev-\*/);
   const late = await proxyOf(service, async (count) => {
@@ -111,8 +118,13 @@ test("it takes patterns, prints JSON, and ends with 4 only when its own timeout 
 
 test("the Action runs wait and check with its inputs, as text", async () => {
   const service = await startService(CI);
-  const mine = [f.commit("c", "Mine"), f.applies("api", "c", "ConfigMap/apps/api configured"), beats("c", "api"), f.waits("web", "c")];
-  await service.play([...BROKEN, ["5:00", mine], ["12:00"]]);
+  const mine = [
+    f.commit("c", "Mine"),
+    f.applies("api", "c", "ConfigMap/apps/api configured"),
+    beats("c", "api"),
+    f.waits("web", "c"),
+  ];
+  await service.play([...BROKEN, ["5:00", ...mine], ["12:00"]]);
   const { inputs, runs } = parse(readFileSync("action.yml", "utf8"));
   const { env, run } = runs.steps.at(-1);
   const act = (given) => {
@@ -121,7 +133,9 @@ test("the Action runs wait and check with its inputs, as text", async () => {
       return [name, given[input] ?? inputs[input].default ?? ""];
     });
     const variables = { ...Object.fromEntries(filled), PATH: process.env.PATH, GITHUB_ACTION_PATH: process.cwd() };
-    return promisify(execFile)("bash", ["-eo", "pipefail", "-c", run], { cwd: scratch(), env: variables }).catch((error) => error);
+    return promisify(execFile)("bash", ["-eo", "pipefail", "-c", run], { cwd: scratch(), env: variables }).catch(
+      (error) => error,
+    );
   };
   const gate = { url: service.url, token: CI.variables.HOLDUP_TOKEN_CI, cluster: "prod*", sha: hex("c") };
   const [whole, changed, odd, bare, check] = await Promise.all([

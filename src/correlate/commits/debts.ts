@@ -48,7 +48,8 @@ function verdictOf(store: Store, debt: Debt, progress: Progress): "paid" | numbe
 
 /** Changes an object's debts, and deletes those for which `work` says that they were paid at `at`. */
 export function updateDebts(store: Store, key: string, at: number, work: (debt: Debt) => unknown): void {
-  const debts = debtsOf(store).get(key);
+  const object = store.objects.get(key);
+  const debts = object && isFluxObject(object.ref) && !object.progress?.owes ? undefined : debtsOf(store).get(key);
   if (!debts) return;
   const before = JSON.stringify(debts);
   const left = debts.filter((debt) => work(debt) !== "paid");
@@ -60,9 +61,9 @@ export function updateDebts(store: Store, key: string, at: number, work: (debt: 
   }
   if (left.length > 0) debtsOf(store).put(key, left);
   else debtsOf(store).delete(key);
-  const progress = left.length > 0 ? undefined : store.objects.get(key)?.progress;
+  const progress = left.length > 0 ? undefined : object?.progress;
   if (progress?.changed) progress.changed.paidAt ??= at;
-  if (progress) progress.busySince = undefined;
+  if (progress) Object.assign(progress, { owes: undefined, busySince: undefined });
 }
 
 /** Pays what the facts now show as paid. */
@@ -99,6 +100,7 @@ export function owe(store: Store, debt: Debt): void {
   const others = (debtsOf(store).get(key) ?? []).filter((each) => !isSame(each));
   const debts = [...others, { ...debt, wasSuspended: object?.sight?.suspended }].sort((a, b) => a.at - b.at);
   debtsOf(store).put(key, bounded(debts, debt.by));
+  if (object) progressOf(object).owes = true;
   if (object && debt.by !== key && !debt.guessed && debt.at >= (object.progress?.changed?.at ?? 0))
     progressOf(object).changed = changeOf(debt);
   for (const owner of store.objects.all([debt.by, debt.appliedBy ?? debt.by])) {

@@ -7,7 +7,7 @@ import type { Store } from "../store/store.ts";
 import { SAME_RUN_MS } from "../store/timings.ts";
 import { owe } from "./debts.ts";
 import { arrivalsOf, recall, revisionBefore } from "./revisions.ts";
-import { Standing } from "./standing.ts";
+import { Rollout } from "./rollout.ts";
 import { logsOf, marksOf, reviewSoon } from "./tables.ts";
 import { certaintyOf, named, type Verdict } from "./view.ts";
 
@@ -40,8 +40,8 @@ function countLater(store: Store, source: string, commit: CommitState, holders: 
 }
 
 /** Records what holds a commit now. One that may be the fix is not yet counted as kept back. Says whether only news can change that. */
-export function noteHolds(standing: Standing, commit: CommitState, { heldBy, counted }: Verdict): boolean {
-  const { store, log } = standing;
+export function noteHolds(rollout: Rollout, commit: CommitState, { heldBy, counted }: Verdict): boolean {
+  const { store, log } = rollout;
   const source = refKey(log.source);
   const isNoted = (id: string): boolean => commit.heldBy?.includes(id) ?? false;
   // An incident that has not been published may yet vanish in a merge.
@@ -49,7 +49,7 @@ export function noteHolds(standing: Standing, commit: CommitState, { heldBy, cou
   for (const incident of holders) {
     const { sources = [], blamed = [] } = marksOf(store).get(incident.id) ?? {};
     if (!sources.includes(source)) marksOf(store).put(incident.id, { sources: [...sources, source], blamed });
-    if (!isNoted(incident.id) && certaintyOf(standing, commit, incident.id) !== "fresh") noteHold(store, commit, incident);
+    if (!isNoted(incident.id) && certaintyOf(rollout, commit, incident.id) !== "fresh") noteHold(store, commit, incident);
   }
   if (commit.heldBy)
     countLater(
@@ -74,7 +74,7 @@ function updateCommits(store: Store, source: string, revisions: string[], work: 
 function takeBack(store: Store, { id, finding }: IncidentState, source: string, revisions: string[]): void {
   const [log, reporter] = [logsOf(store).get(source), store.find(finding.reporter?.ref)];
   const [first = "", revision = first] = [revisions[0], revisions.at(-1)];
-  const { reasons = [], kustomizations = [] } = log ? new Standing(store, log) : {};
+  const { reasons = [], kustomizations = [] } = log ? new Rollout(store, log) : {};
   const isOwed = reasons.some(({ debt, incidents }) => debt?.revision === revision && incidents.includes(id));
   const near = [reporter?.ref, reporter?.owner];
   const by = kustomizations.find(({ ref }) => near.some((each) => sameRef(each, ref))) ?? kustomizations[0];

@@ -1,6 +1,5 @@
 import { isRelease, WORKLOAD_KINDS } from "../../flux/kinds.ts";
 import type { Reading } from "../../flux/read-event.ts";
-import { CAUSES } from "../../incident/cause.ts";
 import { refKey } from "../../incident/ref.ts";
 import type { Change } from "../store/commit.ts";
 import type { FluxObject } from "../store/object.ts";
@@ -27,6 +26,7 @@ export function noteRevision(store: Store, object: FluxObject, revision: string,
   if (confirmed.length === 0 && (possible.length > 0 || !only)) progress.joinedAt = at;
   const found = [confirmed, possible, sources].find(({ length }) => length > 0) ?? [];
   setSources(store, object, found);
+  progress.unsure = (found.length > 0 && (found.length > 1 || possible.length === 0)) || undefined;
   reviewSoon(store, found);
   // Those that shared its last revision, from before Holdup ran, share its source.
   if (found.length > 0) for (const other of listedUnder(store, before)) setSources(store, other, found);
@@ -42,8 +42,8 @@ export function noteApplied(store: Store, object: FluxObject, revision: string, 
 
 /** One whose source was in doubt, and that has run well without that source's latest commit, is another's. */
 function leaveSources(store: Store, object: FluxObject, revision: string, beganAt: number): void {
-  const { sources = [] } = progressOf(object);
-  if (object.sight || (sources.length <= 1 && store.commits.get(revision))) return;
+  const { sources = [], unsure } = progressOf(object);
+  if (object.sight || !unsure) return;
   const fits = (source: string): boolean => {
     const latest = store.objects.get(source)?.commits?.at(-1);
     return latest === revision || beganAt < (arrivalsOf(store, latest)[source] ?? 0) + WAVE_START_MS;
@@ -116,9 +116,11 @@ export function followRun(store: Store, object: FluxObject, reading: Reading, at
   const isLate = applied !== undefined && applied.revision !== revision && at <= applied.at;
   const after = isLate ? revisionBefore(store, revision) : applied?.revision === revision ? applied.after : applied?.revision;
   const change = { by, after: after ?? createdAfter, revision, at };
-  const isOwing = debtsOf(store)
-    .get(by)
-    ?.some((debt) => debt.by === by);
+  const isOwing =
+    progress.owes &&
+    debtsOf(store)
+      .get(by)
+      ?.some((debt) => debt.by === by);
   // Flux also applies what has drifted, and runs into outages, at a revision that it has long had.
   const isNew = applied?.revision !== revision || at <= applied.at + STATUS_LAG_MS;
 
@@ -140,8 +142,8 @@ export function followRun(store: Store, object: FluxObject, reading: Reading, at
   settle(store, by, at);
   if (fault?.inCheck) noteFailedCheck(store, object, fault.blockers, at);
   else if (fault && applied?.revision !== revision && !isLate) {
-    const kind = CAUSES[fault.cause].step === "apply" ? "run" : "attempt";
-    owe(store, { ...change, object: object.ref, kind, failed: true, unlisted: true });
+    const kind = "changes" in reading && reading.changes?.length ? "run" : "attempt";
+    owe(store, { ...change, object: object.ref, kind, failed: true });
   }
   if (reading.type === "applied" && (isNew || isOwing)) owe(store, { ...change, object: object.ref, kind: "run" });
   return isNew || isOwing ? change : undefined;

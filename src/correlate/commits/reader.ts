@@ -10,7 +10,7 @@ import type { CommitLog, CommitState } from "../store/commit.ts";
 import type { Store } from "../store/store.ts";
 import { COMMIT_SETTLES_MS, OUTCOME_DUE_MS } from "../store/timings.ts";
 import { settlesAfterMs } from "./review.ts";
-import { type Reason, Standing } from "./standing.ts";
+import { type Reason, Rollout } from "./rollout.ts";
 import { importedOf, liveCommitsOf, liveKey, logsOf, summariesOf } from "./tables.ts";
 import { verdictOf, viewOf, viewOfLive } from "./view.ts";
 
@@ -34,7 +34,7 @@ export const importKey = ({ source, revision }: Pick<Commit, "source" | "revisio
 export class CommitReader {
   readonly #store: Store;
   readonly #sees: ((ref: Ref) => boolean) | undefined;
-  readonly #standings = new Map<CommitLog, Standing>();
+  readonly #rollouts = new Map<CommitLog, Rollout>();
 
   /** A caller who `sees` only some objects gets the commits of the sources that concern those. */
   constructor(store: Store, sees?: (ref: Ref) => boolean) {
@@ -42,14 +42,14 @@ export class CommitReader {
     this.#sees = sees;
   }
 
-  #standing(log: CommitLog): Standing {
-    const standing = this.#standings.get(log) ?? new Standing(this.#store, log);
-    this.#standings.set(log, standing);
-    return standing;
+  #rollout(log: CommitLog): Rollout {
+    const rollout = this.#rollouts.get(log) ?? new Rollout(this.#store, log);
+    this.#rollouts.set(log, rollout);
+    return rollout;
   }
 
   #seen(log: CommitLog): Ref[] {
-    return this.#standing(log).kustomizations.flatMap(({ ref }) => ((this.#sees?.(ref) ?? true) ? ref : []));
+    return this.#rollout(log).kustomizations.flatMap(({ ref }) => ((this.#sees?.(ref) ?? true) ? ref : []));
   }
 
   /** The versions of a chart are no commits, so a source other than Git needs a Kustomization to be listed. */
@@ -80,8 +80,8 @@ export class CommitReader {
   #view({ log, commit }: Entry): Commit {
     if (!log) return commit;
     if (commit.liveAt) return viewOfLive(log, commit);
-    const standing = this.#standing(log);
-    return viewOf(standing, commit, standing.reasonsFor(commit), standing.kustomizations);
+    const rollout = this.#rollout(log);
+    return viewOf(rollout, commit, rollout.reasonsFor(commit), rollout.kustomizations);
   }
 
   /** Why the cluster may have commits that Holdup does not know. */
@@ -105,16 +105,16 @@ export class CommitReader {
 
   /** The commit by what counts alone. `unknown` are the names that fit no Kustomization so far, and that it may yet create. */
   #part(log: CommitLog, commit: CommitState, unknown: string[], only?: string[], changed?: boolean): Commit | undefined {
-    const [standing, { now }] = [this.#standing(log), this.#store];
+    const [rollout, { now }] = [this.#rollout(log), this.#store];
     const isChosen = (ref: Ref): boolean =>
       only?.some((pattern) => isNamedBy(pattern, ref) && (this.#sees?.(ref) ?? true)) ?? true;
-    const kustomizations = standing.kustomizations.filter(({ ref }) => isChosen(ref));
+    const kustomizations = rollout.kustomizations.filter(({ ref }) => isChosen(ref));
     if (only && kustomizations.length + unknown.length === 0) return undefined;
     if (commit.liveAt) return viewOfLive(log, commit);
     // Whether the commit changes one that is held cannot be known. If it has changed nothing else, it probably does.
     const isBystander = ({ debt, incidents }: Reason): boolean =>
-      (!debt || Boolean(debt.unlisted)) && incidents.length > 0 && !incidents.some((id) => commit.blame?.[id]);
-    const reasons = standing
+      (!debt || debt.kind === "attempt") && incidents.length > 0 && !incidents.some((id) => commit.blame?.[id]);
+    const reasons = rollout
       .reasonsFor(commit)
       .filter(({ kustomization }) => isChosen(kustomization))
       .map((reason): Reason => (changed && commit.changes && isBystander(reason) ? { ...reason, uncounted: "held" } : reason));
@@ -125,13 +125,13 @@ export class CommitReader {
     // What it broke holds the chosen ones only through their own reasons.
     const judged = only ? { ...commit, blame: undefined } : commit;
     const { broke, mayHaveBroken } = viewOfLive(log, commit);
-    const view = { ...viewOf(standing, judged, reasons, kustomizations), broke, mayHaveBroken };
+    const view = { ...viewOf(rollout, judged, reasons, kustomizations), broke, mayHaveBroken };
     const liveAt = kustomizations.reduce(
       (last, { progress }) => Math.max(last, progress?.movedAt ?? 0),
       Date.parse(view.arrivedAt),
     );
-    const isSettled = now >= liveAt + Math.max(2 * COMMIT_SETTLES_MS, settlesAfterMs(standing)) && !view.doubt;
-    const isLive = verdictOf(standing, judged, reasons).isTaken && view.takenCount > 0 && isSettled;
+    const isSettled = now >= liveAt + Math.max(2 * COMMIT_SETTLES_MS, settlesAfterMs(rollout)) && !view.doubt;
+    const isLive = verdictOf(rollout, judged, reasons).isTaken && view.takenCount > 0 && isSettled;
     return isLive ? { ...view, status: "live", liveAt: iso(liveAt), firstLiveAt: view.firstLiveAt ?? iso(liveAt) } : view;
   }
 

@@ -55,7 +55,7 @@ function notePull(store: Store, release: FluxObject, revision: string, at: numbe
   const isNew = !isSameChart(good?.revision, revision);
   if (isNew) noteTrigger(progress, at);
   progress.pulls = [...pulls, { revision, at }].slice(-MAX_PULLS);
-  if (!isNew || debtsOf(store).get(refKey(release.ref))) return;
+  if (!isNew || progress.owes) return;
   // What was just taken for the outcome of a change came before its upgrade. And a chart that is fetched as a commit
   // arrives may be in that commit, or its list of changes may be lost.
   const cameEarly = changed && at - (changed.paidAt ?? 0) <= SAME_RUN_MS;

@@ -5,29 +5,29 @@ import type { Store } from "../store/store.ts";
 import { BURST_MS, COMMIT_SETTLES_MS, OUTCOME_DUE_MS } from "../store/timings.ts";
 import { updateDebts } from "./debts.ts";
 import { noteHolds } from "./holds.ts";
-import { type Reason, Standing } from "./standing.ts";
+import { type Reason, Rollout } from "./rollout.ts";
 import { noteSummaries } from "./summaries.ts";
 import { commitsStateOf, liveCommitsOf, liveKey, logsOf, MAX_KEPT_COMMITS, reviewSoon } from "./tables.ts";
 import { countsOf, type Verdict, verdictOf } from "./view.ts";
 
 /** How long after the last step a list of changes may still arrive. Flux retries for 15 s, which matters where events have been late. */
-export function settlesAfterMs({ kustomizations }: Standing): number {
+export function settlesAfterMs({ kustomizations }: Rollout): number {
   const isLate = kustomizations.some(({ heardAt = 0, lastAt = heardAt }) => heardAt > lastAt + COMMIT_SETTLES_MS);
   return isLate ? BURST_MS + SECOND_MS : 0;
 }
 
 /** Finds that a commit has been taken, and some seconds later that it is live. Gives the time at which it will be. */
-function judge(standing: Standing, commit: CommitState, reasons: Reason[], { isTaken }: Verdict): number | undefined {
-  const { now } = standing.store;
-  const counts = isTaken ? countsOf(standing.kustomizations, reasons) : undefined;
+function judge(rollout: Rollout, commit: CommitState, reasons: Reason[], { isTaken }: Verdict): number | undefined {
+  const { now } = rollout.store;
+  const counts = isTaken ? countsOf(rollout.kustomizations, reasons) : undefined;
   if (!counts?.takenCount) Object.assign(commit, { taken: undefined, liveAt: undefined });
   if (!counts?.takenCount || commit.liveAt) return undefined;
   const { takenCount: count, uncounted, uncountedCount } = counts;
-  const at = Math.max(commit.at, uncountedCount > 0 ? now : standing.movedAt);
+  const at = Math.max(commit.at, uncountedCount > 0 ? now : rollout.movedAt);
   commit.taken = { at, foundAt: now, ...commit.taken, count, uncounted, uncountedCount };
-  const liveAt = Math.max(commit.taken.at, standing.quietAt);
+  const liveAt = Math.max(commit.taken.at, rollout.quietAt);
   // One run's events are sent side by side, so the list of what it changed can arrive after its outcome.
-  const dueAt = Math.max(liveAt, commit.taken.foundAt + COMMIT_SETTLES_MS, commit.taken.at + settlesAfterMs(standing));
+  const dueAt = Math.max(liveAt, commit.taken.foundAt + COMMIT_SETTLES_MS, commit.taken.at + settlesAfterMs(rollout));
   if (dueAt > now) return dueAt;
   commit.liveAt = liveAt - (liveAt % SECOND_MS);
   commit.firstLiveAt ??= commit.liveAt;
@@ -49,7 +49,7 @@ function archiveLive(store: Store, log: CommitLog): void {
 }
 
 /** Pays the debts that needed only silence, or whose object is gone, and notes who has stopped counting. */
-function tidy({ store, debts, reasons }: Standing): void {
+function tidy({ store, debts, reasons }: Rollout): void {
   for (const { object, quietUntil } of debts) {
     const paidAt = store.find(object)?.deletedAt ?? quietUntil;
     if (paidAt !== undefined && paidAt <= store.now)
@@ -60,7 +60,7 @@ function tidy({ store, debts, reasons }: Standing): void {
 }
 
 /** Time alone changes some things: a silence grows long, a fix has had its chance. The longer nothing moves, the rarer the looks. */
-function nextLook({ store: { now }, log, movedAt, reasons }: Standing, isOpen: boolean): number | undefined {
+function nextLook({ store: { now }, log, movedAt, reasons }: Rollout, isOpen: boolean): number | undefined {
   const stillMs = now - Math.max(log.lastAt, movedAt);
   const pollAt =
     isOpen && stillMs < DAY_MS ? now + Math.round(Math.min(OUTCOME_DUE_MS, Math.max(2 * BURST_MS, stillMs)) / 2) : undefined;
@@ -70,24 +70,24 @@ function nextLook({ store: { now }, log, movedAt, reasons }: Standing, isOpen: b
 
 function review(store: Store, log: CommitLog): number | undefined {
   archiveLive(store, log);
-  const first = new Standing(store, log);
+  const first = new Rollout(store, log);
   if (first.kustomizations.length === 0 && !log.followed) return undefined;
   log.followed = true;
   tidy(first);
-  const standing = first.debts.length > 0 ? new Standing(store, log) : first;
+  const rollout = first.debts.length > 0 ? new Rollout(store, log) : first;
   let [dueAt, isOpen]: [number | undefined, boolean] = [undefined, false];
   const statuses = log.rolling.map((commit) => {
-    const reasons = standing.reasonsFor(commit);
-    const verdict = verdictOf(standing, commit, reasons);
-    dueAt = earliest(dueAt, judge(standing, commit, reasons, verdict));
-    const isExplained = noteHolds(standing, commit, verdict);
+    const reasons = rollout.reasonsFor(commit);
+    const verdict = verdictOf(rollout, commit, reasons);
+    dueAt = earliest(dueAt, judge(rollout, commit, reasons, verdict));
+    const isExplained = noteHolds(rollout, commit, verdict);
     // A commit that Holdup cannot see going live changes no more once it is overdue.
     const isBlind = verdict.doubt && verdict.status === "unverified";
     if (!commit.liveAt && !isExplained && !isBlind && store.now < commit.at + DAY_MS + OUTCOME_DUE_MS) isOpen = true;
     return verdict.status;
   });
   noteSummaries(store, log, statuses);
-  return earliest(dueAt, nextLook(standing, isOpen));
+  return earliest(dueAt, nextLook(rollout, isOpen));
 }
 
 /** Judges the commits that are not live, of the sources whose review is due, or of `only` that one. */

@@ -5,7 +5,7 @@ import { iso, SECOND_MS } from "../../incident/time.ts";
 import type { CommitLog, CommitState } from "../store/commit.ts";
 import type { FluxObject } from "../store/object.ts";
 import { OUTCOME_DUE_MS, SAME_RUN_MS, TRIES_COMMIT_WITHIN_MS, WAVE_START_MS } from "../store/timings.ts";
-import type { Reason, Standing } from "./standing.ts";
+import type { Reason, Rollout } from "./rollout.ts";
 
 export function named({ revision, originRevision, subject, at }: CommitState): NamedCommit {
   return { revision, originRevision, subject: subject ?? null, arrivedAt: iso(at - (at % SECOND_MS)) };
@@ -21,8 +21,8 @@ export interface Verdict {
   isTaken: boolean;
 }
 
-export function verdictOf(standing: Standing, commit: CommitState, reasons: Reason[]): Verdict {
-  const { store, kustomizations, quietAt } = standing;
+export function verdictOf(rollout: Rollout, commit: CommitState, reasons: Reason[]): Verdict {
+  const { store, kustomizations, quietAt } = rollout;
   const { now } = store;
   const counted = reasons.filter(({ uncounted }) => !uncounted);
   const holders = new Set(Object.keys(commit.blame ?? {}).filter((id) => store.ifOpen(id)));
@@ -45,8 +45,8 @@ export function verdictOf(standing: Standing, commit: CommitState, reasons: Reas
  * The commit that fixes an incident finds that incident open too. `fresh`: it has only just arrived, its wave is still
  * passing, or a change to what fails is being checked. `untried`: what fails has yet to get to it. `sure`: the incident does keep it back.
  */
-export function certaintyOf(standing: Standing, commit: CommitState, id: string): "fresh" | "untried" | "sure" {
-  const { store, movedAt, debts } = standing;
+export function certaintyOf(rollout: Rollout, commit: CommitState, id: string): "fresh" | "untried" | "sure" {
+  const { store, movedAt, debts } = rollout;
   const { least, most } = TRIES_COMMIT_WITHIN_MS;
   const incident = store.ifOpen(id);
   if (!incident || commit.blame?.[id] || store.now >= commit.at + most) return "sure";
@@ -54,7 +54,7 @@ export function certaintyOf(standing: Standing, commit: CommitState, id: string)
   const failing = [reporter, holder].flatMap((each) => store.find(each?.ref) ?? []).filter(({ failure }) => failure);
   const hasTried = ({ ref, failure }: FluxObject): boolean =>
     (failure?.since ?? 0) >= commit.at - SAME_RUN_MS ||
-    (isKustomization(ref) && standing.arrivalOf(failure?.lastRevision) >= commit.at);
+    (isKustomization(ref) && rollout.arrivalOf(failure?.lastRevision) >= commit.at);
   const owed = debts.filter(
     ({ object, at }) => at >= commit.at - SECOND_MS && failing.some(({ ref }) => refKey(ref) === refKey(object)),
   );
@@ -108,16 +108,16 @@ export function viewOfLive({ source }: CommitLog, commit: CommitState): Commit {
   };
 }
 
-export function viewOf(standing: Standing, commit: CommitState, reasons: Reason[], kustomizations: FluxObject[]): Commit {
-  const { status, counted, heldBy, doubt } = verdictOf(standing, commit, reasons);
-  const overdue = status === "unverified" ? counted.filter(({ dueAt }) => standing.store.now >= dueAt) : [];
+export function viewOf(rollout: Rollout, commit: CommitState, reasons: Reason[], kustomizations: FluxObject[]): Commit {
+  const { status, counted, heldBy, doubt } = verdictOf(rollout, commit, reasons);
+  const overdue = status === "unverified" ? counted.filter(({ dueAt }) => rollout.store.now >= dueAt) : [];
   return {
-    ...viewOfLive(standing.log, commit),
+    ...viewOfLive(rollout.log, commit),
     ...countsOf(kustomizations, reasons),
     status,
     heldBy,
     missing: uniqueRefs(overdue.map(({ ref, missing }) => ({ ...toRef(ref), why: missing }))).slice(0, MAX_LISTED),
-    mayMend: (status === "held" && heldBy.every((id) => certaintyOf(standing, commit, id) !== "sure")) || undefined,
+    mayMend: (status === "held" && heldBy.every((id) => certaintyOf(rollout, commit, id) !== "sure")) || undefined,
     doubt,
   };
 }

@@ -46,8 +46,6 @@ export interface Debt extends Change {
   created?: boolean;
   /** Only their nearness in time ties it to the commit, which waits for it and is not blamed for it. */
   guessed?: boolean;
-  /** The Kustomization failed on the commit, and listed no changes. */
-  unlisted?: boolean;
   /** The source has fetched a new chart, and no release is known to use it. */
   unclaimed?: boolean;
   /** It was suspended before the change came. */
@@ -69,6 +67,8 @@ export interface Progress {
   failedAt?: number;
   /** The latest change to it, paid or not. */
   changed?: Change & { paidAt?: number };
+  /** It has a row in the log of changes. */
+  owes?: boolean;
   /** The keys under which it is listed. */
   listed?: string[];
   /** From snapshots: its timeout, and whether it has no status, or applies to another cluster. */
@@ -82,6 +82,8 @@ export interface Progress {
   at?: number;
   /** Its source. There are several while they have had the same revisions, since no event names the source. */
   sources?: string[];
+  /** Its latest revision was not known to be its source's, or may be of several. */
+  unsure?: boolean;
   /** When it first reported on one of them, and when it, or what it changed, last took a step towards any commit. */
   joinedAt?: number;
   movedAt?: number;

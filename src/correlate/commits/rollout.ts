@@ -42,7 +42,7 @@ function whyOf({ failure, wait, run }: Partial<FluxObject> = {}): Pending["why"]
 }
 
 /** How far a source's Kustomizations have come with its commits, now. */
-export class Standing {
+export class Rollout {
   readonly store: Store;
   readonly log: CommitLog;
   readonly kustomizations: FluxObject[];
