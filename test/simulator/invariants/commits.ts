@@ -102,7 +102,9 @@ export const COMMIT_INVARIANTS = {
         const dueAt = done + PROMPTLY + (commit.changes.some(({ part }) => part.release) ? MINUTE : 0);
         if (dueAt > view.now || view.faults.some(({ startedAt }) => startedAt < dueAt)) continue;
         const found = reader.find(hashOf(commit));
-        if (found?.status !== "live" || firstLiveAt(found) > dueAt)
+        // A commit that its branch is reset to has to roll out again, and a release may take it in silence.
+        const isTakenBack = found?.status !== "live" && !view.faults.some(({ wasReset }) => wasReset);
+        if (isTakenBack || !(firstLiveAt(found) <= dueAt))
           yield `${hashOf(commit)} was done at ${time(done)}, ends ${found?.status}, and was live at ${found?.liveAt}`;
       }
     },

@@ -33,6 +33,7 @@ export class Release extends FluxObject {
   /** The manifests that Helm last tried, and those of the release that is deployed, if that is a good one. */
   attempted;
   #deployed;
+  #goodVersion;
   #pulled;
   #failure;
   #releases = 1;
@@ -52,7 +53,7 @@ export class Release extends FluxObject {
     }
     this.#pulled = this.applied;
     this.attempted = this.#deployed = this.#desired;
-    this.attemptedVersion = this.chart.chartVersion ?? "1.0.0";
+    this.attemptedVersion = this.#goodVersion = this.chart.chartVersion ?? "1.0.0";
   }
 
   get status() {
@@ -115,6 +116,7 @@ export class Release extends FluxObject {
   #staysInSync(desired) {
     if (this.ready.status === "False") this.recoveredUnsaidAt = this.cluster.now;
     this.attempted = desired;
+    this.attemptedVersion = this.#goodVersion;
     this.stalled = false;
     for (const manifest of desired) reach(manifest, this.cluster.now, "runningAt", "wellAt");
     this.succeed("UpgradeSucceeded", "Helm upgrade succeeded");
@@ -174,6 +176,7 @@ export class Release extends FluxObject {
 
   #succeed({ desired, revision }, reason, message) {
     this.#deployed = desired;
+    this.#goodVersion = revision;
     for (const manifest of desired) reach(manifest, this.cluster.now, "wellAt");
     this.succeed(reason, message);
     this.say("info", reason, message, { revision });
@@ -182,13 +185,14 @@ export class Release extends FluxObject {
 
   #remediate({ desired, retriesLeft, number, previous }) {
     const { cluster, path } = this;
+    const revision = this.#goodVersion;
     if (this.retries === 0) return this.#stall();
     this.workload.rollOut({});
     cluster.after(5 * SECOND, () => {
-      const rolledBack = `Helm rollback to previous release ${path}.v${number - 1} with chart app@1.0.0 succeeded`;
+      const rolledBack = `Helm rollback to previous release ${path}.v${number - 1} with chart app@${revision} succeeded`;
       this.#deployed = previous;
       this.mark("False", "RollbackSucceeded", rolledBack);
-      this.say("info", "RollbackSucceeded", rolledBack, { revision: "1.0.0" });
+      this.say("info", "RollbackSucceeded", rolledBack, { revision });
       if (retriesLeft === 0 || !same(desired, this.#desired)) this.#stall();
       else cluster.after(10 * SECOND, () => this.#upgrade(desired, retriesLeft - 1));
     });
