@@ -13,7 +13,7 @@ export type Item = Record<string, AttributeValue>;
 export const INCIDENTS: AttributeValue = { S: "incidents" };
 
 /** An item holds 400 KB. */
-const MAX_DOCUMENT_BYTES = 330_000;
+const MAX_ITEM_BYTES = 380_000;
 
 export const number = (value: number): AttributeValue => ({ N: String(value) });
 
@@ -24,23 +24,24 @@ export function timelinePartition(id: string): AttributeValue {
 }
 
 /** The incident as JSON, with as many of its affected objects as fit into an item. */
-function fitted(incident: Incident): string {
+function fitted(incident: Incident, mostBytes: number): string {
   const json = JSON.stringify(incident);
   const { affected } = incident;
-  return Buffer.byteLength(json) <= MAX_DOCUMENT_BYTES || affected.length === 0
+  return Buffer.byteLength(json) <= mostBytes || affected.length === 0
     ? json
-    : fitted({ ...incident, affected: affected.slice(0, affected.length >> 1) });
+    : fitted({ ...incident, affected: affected.slice(0, affected.length >> 1) }, mostBytes);
 }
 
 export function incidentItem(incident: Incident, retentionMs: number): Item {
+  const summary = JSON.stringify(summarize(incident));
   return {
     pk: INCIDENTS,
     sk: { S: incident.id },
     format: number(FORMAT),
     version: number(incident.version),
     activeUntil: number(activeUntil(incident)),
-    summary: { S: JSON.stringify(summarize(incident)) },
-    incident: { S: fitted(incident) },
+    summary: { S: summary },
+    incident: { S: fitted(incident, MAX_ITEM_BYTES - Buffer.byteLength(summary)) },
     ...ttl(expiryOf(incident, retentionMs)),
   };
 }

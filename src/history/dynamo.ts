@@ -5,7 +5,7 @@ import { Unfinished } from "../incident/unfinished.ts";
 import { entryItem, INCIDENTS, type Item, incidentItem, incidentsIn, number, parsed, timelinePartition } from "./dynamo-items.ts";
 import { activity, listIncidents } from "./dynamo-list.ts";
 import { backOff, DynamoRequests } from "./dynamo-requests.ts";
-import { type Filter, type History, type Page, type Paging, pageOf } from "./history.ts";
+import { type Filter, type History, type Page, type Paging, pageOf, type TimelinePaging } from "./history.ts";
 import { MAX_READ_REQUESTS, WRITE_BATCH } from "./slices.ts";
 import { type DynamoSettings, TTL_ATTRIBUTE } from "./table.ts";
 
@@ -58,9 +58,14 @@ export class DynamoHistory implements History {
     return listIncidents(this.#table, filter, paging, now);
   }
 
-  async timeline(id: string, { limit, after = "!" }: Paging, now: number): Promise<Page<Entry>> {
+  async timeline(
+    id: string,
+    { limit, newestFirst, after = newestFirst ? "~" : "!" }: TimelinePaging,
+    now: number,
+  ): Promise<Page<Entry>> {
     const range = {
-      KeyConditionExpression: "pk = :pk AND sk > :after",
+      KeyConditionExpression: `pk = :pk AND sk ${newestFirst ? "<" : ">"} :after`,
+      ScanIndexForward: !newestFirst,
       ExpressionAttributeValues: { ":pk": timelinePartition(id), ":after": { S: after } },
     };
     const entries: Entry[] = [];

@@ -12,6 +12,7 @@ import {
   type Page,
   type Paging,
   pageOf,
+  type TimelinePaging,
 } from "./history.ts";
 
 // Documents have a table of their own, so that a filter or the digest reads only short rows.
@@ -103,9 +104,12 @@ export class EmbeddedHistory implements History {
     return pageOf(found, limit, ({ id }) => id);
   }
 
-  async timeline(id: string, { limit, after = "" }: Paging): Promise<Page<Entry>> {
+  async timeline(
+    id: string,
+    { limit, newestFirst, after = newestFirst ? AFTER_ALL_IDS : "" }: TimelinePaging,
+  ): Promise<Page<Entry>> {
     const entries = this.#read<Entry>(
-      "SELECT entry FROM entries WHERE id = ? AND key > ? ORDER BY key LIMIT ?",
+      `SELECT entry FROM entries WHERE id = ? AND ${newestFirst ? "key < ? ORDER BY key DESC" : "key > ? ORDER BY key"} LIMIT ?`,
       id,
       after,
       limit + 1,
@@ -114,7 +118,11 @@ export class EmbeddedHistory implements History {
   }
 
   async activeSince(since: number, now: number): Promise<Summary[]> {
-    return [...this.#read<Summary>("SELECT summary FROM summaries WHERE active_until >= ? AND expires_at > ?", since, now)];
+    const stored = [
+      ...this.#read<Summary>("SELECT summary FROM summaries WHERE active_until >= ? AND expires_at > ?", since, now),
+    ];
+    // A summary of format 1 does not say whom the incident held.
+    return stored.flatMap((summary) => (summary.held ? summary : this.#document(summary.id, now).map(summarize)));
   }
 
   async expire(now: number): Promise<void> {

@@ -48,6 +48,10 @@ export interface Paging {
   after?: string;
 }
 
+export interface TimelinePaging extends Paging {
+  newestFirst?: boolean;
+}
+
 export interface Page<T> {
   items: T[];
   after?: string;
@@ -63,8 +67,8 @@ export interface History {
   get(id: string, now: number): Promise<Incident | undefined>;
   /** Newest first. A store reads only so much for one page, so one that is short or empty can still have a next. */
   list(filter: Filter, paging: Paging, now: number): Promise<Page<Incident>>;
-  /** Oldest first. */
-  timeline(id: string, paging: Paging, now: number): Promise<Page<Entry>>;
+  /** Oldest first, unless the paging says otherwise. */
+  timeline(id: string, paging: TimelinePaging, now: number): Promise<Page<Entry>>;
   /** Every incident that was active at or after a time, in no order. It can throw Unfinished. */
   activeSince(since: number, now: number): Promise<Summary[]>;
   /** Frees the room of what has expired, where the store does not do so itself. */

@@ -36,8 +36,15 @@ export function fitsSearch(incident: Incident, { q = "", titleOf }: Search): boo
   if (patterns.length === 0) return true;
   const { id, cluster, cause, root, blockers, chain, affected } = incident;
   const objects = [root, ...blockers, ...chain, ...affected].map(refKey);
-  const texts = [id, cluster, cause, titleOf?.(incident) ?? "", ...statesOf(incident), ...wordsOf(incident), ...objects].map(
-    (text) => text.toLowerCase(),
-  );
+  const texts = [
+    id,
+    cluster,
+    cause,
+    titleOf?.(incident) ?? "",
+    ...statesOf(incident),
+    ...wordsOf(incident),
+    ...objects,
+    ...(incident.evidence.undecidedNames ?? []),
+  ].map((text) => text.toLowerCase());
   return patterns.every((pattern) => texts.some((text) => fits(pattern, text)));
 }

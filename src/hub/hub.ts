@@ -6,7 +6,7 @@ import { type Env, hubAddress } from "../durable/env.ts";
 import { errorText, log } from "../durable/log.ts";
 import { type Remote, remote } from "../durable/remote.ts";
 import { type Host, type Service, TimedObject } from "../durable/timed-object.ts";
-import type { ClusterChoice, Filter, Page, Paging } from "../history/history.ts";
+import type { ClusterChoice, Filter, Page, Paging, TimelinePaging } from "../history/history.ts";
 import type { Check } from "../incident/check.ts";
 import type { Incident } from "../incident/incident.ts";
 import type { Silence } from "../incident/silence.ts";
@@ -119,12 +119,12 @@ export class Hub implements Service, Publisher {
     return fromHistory(this.#parts.history.list({ ...filter, since: timeOf(since), until: timeOf(until), titleOf }, paging, now));
   }
 
-  async timeline(id: string, paging: Paging): Promise<Page<Entry>> {
+  async timeline(id: string, paging: TimelinePaging): Promise<Page<Entry>> {
     await this.incident(id);
     return fromHistory(this.#parts.history.timeline(id, paging, this.#parts.now()));
   }
 
-  digest(week: string | undefined, choice: ClusterChoice = {}): Promise<Digest> {
+  digest(week: string | undefined, choice: ClusterChoice & { team?: string } = {}): Promise<Digest> {
     const { config, now } = this.#parts;
     return fromHistory(digestWithin(this.#parts, week ?? weekAt(now(), config.policy.timeZone, -1), choice));
   }

@@ -1,9 +1,10 @@
 import * as z from "zod";
 import { causeSchema } from "./cause.ts";
 import { keptCommitsSchema } from "./commit.ts";
+import { type DigestFacts, digestFactsOf } from "./digest-facts.ts";
 import { evidenceSchema } from "./evidence.ts";
 import { Problem } from "./problem.ts";
-import { isKustomization, refSchema } from "./ref.ts";
+import { refSchema } from "./ref.ts";
 import { timeSchema } from "./time.ts";
 
 /** The version of every stored document, and of every call between objects. It rises whenever an earlier release would misread them. */
@@ -107,24 +108,34 @@ export type Recovery = z.infer<typeof recoverySchema>;
 export type Summary = Pick<
   Incident,
   "id" | "cluster" | "status" | "muted" | "cause" | "root" | "resolvedAt" | "episodes" | "posted" | "silenced"
-> & {
-  openedAt?: string;
-  advice: Pick<Advice, "id" | "summary">[];
-  /** The namespaces of its blockers, with an empty one for a blocker that has none. */
-  faultyIn?: string[];
-  /** The namespaces of its affected objects, and how many of those in each are Kustomizations. */
-  heldIn?: Record<string, number>;
-};
+> &
+  DigestFacts & {
+    openedAt?: string;
+    advice: Pick<Advice, "id" | "summary">[];
+    /** The namespaces of its blockers, with an empty one for a blocker that has none. */
+    faultyIn?: string[];
+  };
 
 export function summarize(incident: Incident): Summary {
   const { id, cluster, status, muted, cause, root, openedAt, resolvedAt, episodes, posted, silenced } = incident;
   const advice = incident.advice.map(({ id, summary }) => ({ id, summary }));
   const faultyIn = [...new Set(incident.blockers.map(({ namespace = "" }) => namespace))];
-  const byNamespace = Map.groupBy(incident.affected, ({ namespace = "" }) => namespace);
-  const heldIn = Object.fromEntries(
-    [...byNamespace].map(([namespace, held]) => [namespace, held.filter(isKustomization).length]),
-  );
-  return { id, cluster, status, muted, cause, root, openedAt, resolvedAt, episodes, posted, silenced, advice, faultyIn, heldIn };
+  return {
+    id,
+    cluster,
+    status,
+    muted,
+    cause,
+    root,
+    openedAt,
+    resolvedAt,
+    episodes,
+    posted,
+    silenced,
+    advice,
+    faultyIn,
+    ...digestFactsOf(incident),
+  };
 }
 
 /** When the latest episode began. */

@@ -1,7 +1,7 @@
 // What somebody who is kept to some namespaces sees of an incident. Another team's fault is copied field by field,
 // so that a field which is added to incidents stays hidden until it is added here.
 
-import type { Affected, Incident, Summary } from "./incident.ts";
+import type { Incident, Summary } from "./incident.ts";
 import { fits } from "./match.ts";
 import { isKustomization, type Ref, refLabel, sameRef } from "./ref.ts";
 import type { Entry } from "./timeline.ts";
@@ -19,13 +19,17 @@ export function byItself(incident: Incident): Incident {
   return { ...incident, evidence };
 }
 
+function ownerIn({ team }: Record<string, string> = {}): Record<string, string> {
+  return team ? { team } : {};
+}
+
 function withheld(incident: Incident, isOwn: (ref: Ref) => boolean): Incident {
   const { format, id, version, cluster, status, mergedInto, muted, cause, root, confidence, recovery, episodeCount } = incident;
   const { startedAt, openedAt, updatedAt, resolvedAt, posted, acknowledged, silenced, metadata } = incident;
   const { early, blip, stillFailing, closedBy, closedAs, errorsOnly } = incident.evidence;
   const isShown = (ref: Ref): boolean => isOwn(ref) || sameRef(ref, root);
   const affected = incident.affected.filter(isOwn);
-  const held = affected.filter((each: Affected) => isKustomization(each) && !each.earlier);
+  const held = affected.filter((each) => isKustomization(each) && !each.earlier);
   return {
     ...{ format, id, version, cluster, status, mergedInto, muted, cause, root, confidence, recovery, episodeCount },
     ...{ startedAt, openedAt, updatedAt, resolvedAt, posted, acknowledged },
@@ -45,7 +49,7 @@ function withheld(incident: Incident, isOwn: (ref: Ref) => boolean): Incident {
     })),
     evidence: { early, blip, stillFailing, closedBy, closedAs, errorsOnly },
     advice: [],
-    metadata: metadata.team ? { team: metadata.team } : {},
+    metadata: ownerIn(metadata),
   };
 }
 
@@ -63,15 +67,18 @@ export function incidentWithin(namespaces: Namespaces, incident: Incident): Inci
 
 /** As `incidentWithin`. A summary that an earlier release stored does not say whom it held, so only its root's team sees it. */
 export function summaryWithin(namespaces: Namespaces, summary: Summary): Summary | undefined {
-  const { id, cluster, status, muted, cause, root, openedAt, resolvedAt, posted, silenced, faultyIn = [], heldIn = {} } = summary;
+  const { id, cluster, status, muted, cause, root, openedAt, resolvedAt, posted, silenced, recovered, faultyIn = [] } = summary;
   const isOwn = (namespace: string | undefined): boolean => isWithin(namespaces, { namespace: namespace || undefined });
   const faulty = [root.namespace, ...faultyIn];
   if (faulty.every(isOwn)) return summary;
-  const own = Object.entries(heldIn).filter(([namespace]) => isOwn(namespace));
+  const own = summary.held?.filter(({ namespace }) => isOwn(namespace)) ?? [];
   if (own.length === 0 && !faulty.some(isOwn)) return undefined;
-  const held = own.reduce((sum, [, count]) => sum + count, 0);
+  const held = own.reduce((sum, { names }) => sum + names.length, 0);
   return {
-    ...{ id, cluster, status, muted, cause, root, openedAt, resolvedAt, posted },
+    ...{ id, cluster, status, muted, cause, root, openedAt, resolvedAt, posted, recovered },
+    withheld: true,
+    metadata: ownerIn(summary.metadata),
+    held: own,
     silenced: silenced && { ...silenced, reason: "" },
     episodes: summary.episodes.map((episode) => ({ ...episode, held: Math.min(episode.held, held) })),
     advice: [],

@@ -26,5 +26,6 @@ export function addReading(program: Command): void {
   calling(program, "digest", "print a week's flakiness digest", "json")
     .option("--week <week>", "such as 2026-W52 (default: the last complete one)")
     .option("--cluster <names>", CLUSTERS_HELP)
+    .option("--team <name>", "a team of the policy's digest.teams: what it caused, and what it suffered")
     .action((options) => showDigest(clientOf(options), options));
 }

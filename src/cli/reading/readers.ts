@@ -57,9 +57,9 @@ export async function showIncident(client: Client, id: string, { json, markdown 
 
 export async function showDigest(
   client: Client,
-  { week, cluster, json }: Json & { week?: string; cluster?: string },
+  { week, cluster, team, json }: Json & { week?: string; cluster?: string; team?: string },
 ): Promise<void> {
-  const digest = await client.send<Digest>("GET", `/v1/digest${queryString({ week, cluster })}`);
+  const digest = await client.send<Digest>("GET", `/v1/digest${queryString({ week, cluster, team })}`);
   if (json) sayJson(digest);
   else say(digestText(digest));
 }
