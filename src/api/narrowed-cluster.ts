@@ -6,7 +6,7 @@ import type { Hub } from "../hub/hub.ts";
 import type { Commit } from "../incident/commit.ts";
 import type { HazardReport } from "../incident/hazard.ts";
 import type { Ref } from "../incident/ref.ts";
-import { isWithin } from "../incident/team-view.ts";
+import { isHazardWithin, isWithin } from "../incident/team-view.ts";
 
 /** All that routes and pages read from a cluster's object. */
 export type ClusterReader = Pick<Remote<Cluster>, "commits" | "commit" | "hazards">;
@@ -30,10 +30,11 @@ function commitWithin(namespaces: string[], commit: Commit, seen: Set<string>): 
 }
 
 function hazardsWithin(namespaces: string[], report: HazardReport): HazardReport {
-  const hazards = report.hazards.filter(({ object, target = object }) =>
-    [object, target].every((ref) => isWithin(namespaces, ref)),
-  );
-  const notJudged = report.notJudged.filter(({ object }) => !object || isWithin(namespaces, object));
+  const hazards = report.hazards.filter((hazard) => isHazardWithin(namespaces, hazard));
+  // A reason that is about no one object can name any.
+  const notJudged = report.notJudged
+    .filter(({ object }) => !object || isWithin(namespaces, object))
+    .map((doubt) => (doubt.object ? doubt : { id: doubt.id, reason: "The snapshot does not show all that it needs." }));
   return { hazards, hazardCount: hazards.length, acceptedCount: 0, notJudged };
 }
 

@@ -89,7 +89,7 @@ export function activeFloor({ status, since }: Filter): number | undefined {
 }
 
 /** All of a filter but its search, which needs the whole incident. */
-export function fitsFilter(summary: Summary, filter: Filter): boolean {
+export function fitsFilter(summary: Summary | Incident, filter: Filter): boolean {
   const { root, status, episodes } = summary;
   return (
     (filter.status ? status === filter.status : status !== "merged") &&

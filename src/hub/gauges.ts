@@ -2,7 +2,7 @@
 
 import type { Incident } from "../incident/incident.ts";
 import { VERSION } from "../incident/version.ts";
-import { DEFAULT_DESTINATION } from "../notify/settings.ts";
+import { SLACK } from "../notify/settings.ts";
 import { family, type Sample } from "./metrics.ts";
 import type { HubParts } from "./parts.ts";
 
@@ -60,8 +60,6 @@ export function healthGauges(parts: HubParts, { isWell, clusters, faulty, jobs }
       "Calls to each destination that have failed in a row",
       [...failures].map(([destination, count]) => [{ destination }, count]),
     ),
-    config.slack
-      ? gauge("holdup_slack_failures", "Calls to Slack that have failed in a row", failures.get(DEFAULT_DESTINATION) ?? 0)
-      : "",
+    config.slack ? gauge("holdup_slack_failures", "Calls to Slack that have failed in a row", failures.get(SLACK) ?? 0) : "",
   ].join("");
 }

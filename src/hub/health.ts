@@ -63,7 +63,8 @@ export class Health {
     await this.#roster.probe();
     const jobs = this.#runner.states().filter(({ name }) => name !== "watchdog");
     const failures = [...jobs.map(({ failures }) => failures), ...destinationFailures(this.#parts).values()];
-    if (failures.some((count) => count >= LASTING_FAILURES) || (await this.isDamaged())) return false;
+    const isAnyGone = this.#parts.notifier.outboxes.some(({ pace }) => pace.pause?.dead);
+    if (isAnyGone || failures.some((count) => count >= LASTING_FAILURES) || (await this.isDamaged())) return false;
     return (await this.ingestChecks(unreported, {})).every(({ level }) => level !== "error");
   }
 

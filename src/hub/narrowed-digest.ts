@@ -1,6 +1,6 @@
 import type { Digest } from "../digest/digest.ts";
 import type { ClusterChoice, History } from "../history/history.ts";
-import { isWithin, summaryWithin } from "../incident/team-view.ts";
+import { isHazardWithin, summaryWithin } from "../incident/team-view.ts";
 import { digestOf } from "./digest-job.ts";
 import type { HubParts } from "./parts.ts";
 
@@ -11,5 +11,5 @@ export async function digestWithin(parts: HubParts, week: string, choice: Cluste
   const activeSince: History["activeSince"] = async (since, now) =>
     (await parts.history.activeSince(since, now)).flatMap((summary) => summaryWithin(namespaces, summary) ?? []);
   const digest = await digestOf({ ...parts, history: { activeSince } as History }, week, choice);
-  return { ...digest, hazard: digest.hazard && isWithin(namespaces, digest.hazard.object) ? digest.hazard : null };
+  return { ...digest, hazard: digest.hazard && isHazardWithin(namespaces, digest.hazard) ? digest.hazard : null };
 }

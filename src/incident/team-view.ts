@@ -1,6 +1,7 @@
 // What somebody who is kept to some namespaces sees of an incident. Another team's fault is copied field by field,
 // so that a field which is added to incidents stays hidden until it is added here.
 
+import type { Hazard } from "./hazard.ts";
 import type { Incident, Summary } from "./incident.ts";
 import { fits } from "./match.ts";
 import { isKustomization, type Ref, refLabel, sameRef } from "./ref.ts";
@@ -11,6 +12,14 @@ export type Namespaces = string[] | undefined;
 
 export function isWithin(namespaces: Namespaces, { namespace }: { namespace?: string }): boolean {
   return namespaces?.some((pattern) => namespace !== undefined && fits(pattern, namespace)) ?? true;
+}
+
+/** Too few workers are the whole cluster's hazard, which names every slow Kustomization. */
+export function isHazardWithin(
+  namespaces: Namespaces,
+  { id, object, target = object }: Pick<Hazard, "id" | "object" | "target">,
+): boolean {
+  return id !== "few-workers" && isWithin(namespaces, object) && isWithin(namespaces, target);
 }
 
 /** Leaves out the other incidents that this one names. */
