@@ -145,7 +145,7 @@ function endedFault(it: Examined, ended: Ended): ContainerFault {
   if (NEVER_RAN.test(reason)) return { type: "blocked", why: explained(`${label} cannot start`, message) };
   if (reason === "OOMKilled") {
     const limit = spec?.resources?.limits?.memory?.toString();
-    if (!limit) return { type: "killed", why: `${label} is killed because its node runs out of memory (OOMKilled)` };
+    if (!limit) return { type: "killed", why: `${label} runs out of memory (OOMKilled), with no limit of its own` };
     const memoryKill = { container: status.name, init, limit };
     return { type: "killed", why: `${label} is killed at its memory limit of ${limit} (OOMKilled)`, memoryKill };
   }

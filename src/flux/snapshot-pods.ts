@@ -92,8 +92,7 @@ export const warningSchema = z
     reason: name.optional(),
     message: z.string().optional(),
     lastTimestamp: extra(time),
-    // An event can be about anything, and may not name it.
-    involvedObject: reference.extend({ name: name.catch(""), uid: extra(name), fieldPath: extra(name) }),
+    involvedObject: reference.extend({ uid: extra(name), fieldPath: extra(name) }),
   })
   .transform((warning) => {
     const message = warningText(warning.reason ?? "", warning.message ?? "");

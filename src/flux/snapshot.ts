@@ -70,11 +70,13 @@ export function emptyParts(): Parts {
 
 /** Checks an object, and adds what Holdup reads of it to its part. An error starts with `what`. */
 export function addItem(parts: Parts, item: { kind: string; apiVersion?: unknown }, what: string): void {
-  const part = partOf(item);
-  if (part) (parts[part] as unknown[]).push(checked(SCHEMAS[part], item, what));
-  // Another project's status can have any shape, and one that cannot be read costs only its own reason.
-  else if (isCustom({ kind: item.kind, apiVersion: String(item.apiVersion ?? "") }))
-    parts.custom.push(...[customSchema.safeParse(item).data ?? []].flat());
+  const isOther = isCustom({ kind: item.kind, apiVersion: String(item.apiVersion ?? "") });
+  const part = partOf(item) ?? (isOther ? "custom" : undefined);
+  if (!part) return;
+  // Anybody can write an event, and another project's status can have any shape. One that cannot be read costs only its own reason.
+  const projected =
+    part === "warnings" || part === "custom" ? SCHEMAS[part].safeParse(item).data : checked(SCHEMAS[part], item, what);
+  if (projected) (parts[part] as unknown[]).push(projected);
 }
 
 /** Of a pod that is ready, only the time that it took to start is kept, on its workload. A Job's pod is ready while it runs. */

@@ -68,6 +68,7 @@ function secretive() {
     warning(sick, "ProbeWarning", `Readiness probe warning: ${SECRET}`),
     warning(hooked, "FailedPostStartHook", `Exec lifecycle hook ([${SECRET}]) failed`),
     warning(well, "FailedMount", SECRET),
+    { ...warning(sick, "FailedMount", SECRET), involvedObject: {} },
   ];
   return { items, logs: [logOf(sick, SECRET)] };
 }

@@ -105,7 +105,7 @@ test.each([
     "container web is killed at its memory limit of 64Mi (OOMKilled)",
     [ended({ reason: "OOMKilled", exitCode: 137 }, { resources: { limits: { memory: "64Mi" } } })],
   ],
-  ["container web is killed because its node runs out of memory (OOMKilled)", [ended({ reason: "OOMKilled", exitCode: 137 })]],
+  ["container web runs out of memory (OOMKilled), with no limit of its own", [ended({ reason: "OOMKilled", exitCode: 137 })]],
   ["container web crashes with exit code 139 (SIGSEGV, a segmentation fault)", [ended({ exitCode: 139 })]],
   [
     "container web exits with 0, though it should keep running",

@@ -6,6 +6,9 @@ import { AFTERWORD, CAUSED_BY, EXCEPTION, FAILURE, FRAME, LAST_WORDS, NOISE, say
 
 const MAX_DETAILS = 4;
 
+/** A progress bar redraws itself many times within what the API counts as one line. */
+const MAX_LINES = 2000;
+
 export interface Entry {
   /** As the line gives it, or as its form shows. */
   level?: Level;
@@ -84,7 +87,8 @@ function detailOf(open: Open, { entry }: Open, line: string): string | undefined
 export function entriesOf(log: string): Entry[] {
   const lines = stripVTControlCharacters(log)
     .replace(PEM, MASK)
-    .split(/\r?\n|\r/);
+    .split(/\r?\n|\r/)
+    .slice(-MAX_LINES);
   const entries: Entry[] = [];
   let open: Open | undefined;
   let inTrace = false;

@@ -29,7 +29,7 @@ const LEVELS: [Level, RegExp][] = [
 ];
 
 function levelOf(word: unknown): Level | undefined {
-  return LEVELS.find(([, pattern]) => pattern.test(String(word)))?.[0];
+  return word instanceof Object ? undefined : LEVELS.find(([, pattern]) => pattern.test(String(word)))?.[0];
 }
 
 const LEVEL_KEYS = ["level_name", "levelname", "level", "severity", "lvl", "log.level", "loglevel", "@level", "@l", "s"];
@@ -86,7 +86,7 @@ function fromFields(given: Fields): Line {
   const extra = Object.entries(fields)
     .filter(
       ([key, value]) =>
-        !taken.includes(key) && !ROUTINE_KEY.test(key) && !isFields(value) && /^.{1,100}$/.test(String(value ?? "")),
+        !taken.includes(key) && !ROUTINE_KEY.test(key) && !(value instanceof Object) && /^.{1,100}$/.test(String(value ?? "")),
     )
     .filter(([, value]) => !(message + error).includes(String(value)))
     .slice(0, MAX_EXTRA_FIELDS)
