@@ -182,7 +182,7 @@ test("in a shallow checkout, a later commit that contains a skipped one counts, 
   const state = () => [readdirSync(join(checkout, ".git"), { recursive: true }), git("-C", checkout, "config", "-l")];
   const [before, pack] = [state(), join(scratch(), "pack")];
   const traced = { ...env, GIT_TRACE_PACKFILE: pack };
-  const { code, stdout } = await wait(service, `${skipped} --cluster prod`, { cwd: checkout, env: traced });
+  const { code, stdout } = await wait(service, `${skipped} --cluster prod --timeout 20s`, { cwd: checkout, env: traced });
   expect(readFileSync(pack).length).toBeLessThan(5000);
   expect(state()).toEqual(before);
   expect([code, stdout]).toEqual([0, expect.stringContaining(`${later.slice(0, 7)} contains ${skipped.slice(0, 7)}`)]);
