@@ -13,6 +13,8 @@ function endOfValue(text: string, start: number): number {
   const sops = text.lastIndexOf(" does not match sops' data format");
   if (sops > start) return sops;
   const enclosed = /^(?:\\*["'`{]|map\[|\[\])/.test(text.slice(start, start + 20));
+  // Behind these words a quote can be the value's own first character.
+  if (/(?:got|line:|sources|from:) $/.test(text.slice(Math.max(0, start - 10), start))) return text.length;
   if (text.startsWith('value: "', start - "value: ".length)) return text.length;
   const end = 1 + Math.max(...[...`"'\`}]`].map((mark) => text.lastIndexOf(mark)));
   return enclosed && end > start + 1 && /^(?:[:,)]? |\n)/.test(text.slice(end, end + 2)) ? end : text.length;
