@@ -62,7 +62,7 @@ export class FluxObject {
     const { ready, cluster } = this;
     if (ready.status !== status) this.readySince = cluster.now;
     if (ready.status !== status || ready.message !== message) this.version = cluster.nextVersion();
-    if (status !== "Unknown") this.observedGeneration = this.runGeneration;
+    if (status !== "Unknown" && reason !== "SourceNotReady") this.observedGeneration = this.runGeneration;
     this.ready = { status, reason, message };
   }
 

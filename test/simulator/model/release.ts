@@ -26,6 +26,8 @@ export class Release extends FluxObject {
   missingValues;
   missingDependency;
   stalled = false;
+  /** The condition that tells of its last Helm action or test, if that failed. */
+  failedAction;
   /** When it first told of a test that had passed or failed. */
   testedAt;
   /** When it last recovered with no event. */
@@ -117,6 +119,7 @@ export class Release extends FluxObject {
     if (this.ready.status === "False") this.recoveredUnsaidAt = this.cluster.now;
     this.attempted = desired;
     this.attemptedVersion = this.#goodVersion;
+    this.failedAction = undefined;
     this.stalled = false;
     for (const manifest of desired) reach(manifest, this.cluster.now, "runningAt", "wellAt");
     this.succeed("UpgradeSucceeded", "Helm upgrade succeeded");
@@ -153,6 +156,7 @@ export class Release extends FluxObject {
     cluster.after(rolloutMs, () => {
       const subject = `release ${path}.v${action.number} with chart app@${revision}`;
       const message = `Helm upgrade succeeded for ${subject}`;
+      this.failedAction = undefined;
       for (const manifest of desired) reach(manifest, cluster.now, "runningAt");
       if (!this.testMs) return this.#succeed(action, "UpgradeSucceeded", message);
       this.say("info", "UpgradeSucceeded", message, { revision });
@@ -186,6 +190,7 @@ export class Release extends FluxObject {
   #remediate({ desired, retriesLeft, number, previous }) {
     const { cluster, path } = this;
     const revision = this.#goodVersion;
+    this.failedAction = { ...this.ready, type: this.ready.reason === "TestFailed" ? "TestSuccess" : "Released" };
     if (this.retries === 0) return this.#stall();
     this.workload.rollOut({});
     cluster.after(5 * SECOND, () => {

@@ -74,9 +74,11 @@ const FIELDS = {
   OCIRepository: sourceFields,
 };
 
-function conditionsOf({ ready, readySince, stalled, checking, spec }) {
+function conditionsOf({ ready, readySince, stalled, failedAction, checking, spec }) {
   const conditions = [{ type: "Ready", ...ready, lastTransitionTime: time(readySince) }];
-  if (stalled) conditions.push({ ...conditions[0], type: "Stalled", status: "True" });
+  const why = failedAction && { reason: "RetriesExceeded", message: "Failed to upgrade after 2 attempt(s)" };
+  if (stalled) conditions.unshift({ ...conditions[0], type: "Stalled", status: "True", ...why });
+  if (failedAction) conditions.push(failedAction);
   if (!checking) return conditions;
   const message = `Running health checks for revision ${checking.commit.metadata.revision} with a timeout of ${goDuration(spec.timeoutMs)}`;
   const progress = { reason: "Progressing", message, lastTransitionTime: time(checking.checkedAt) };
