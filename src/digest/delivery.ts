@@ -7,6 +7,7 @@ export const deliverySchema = z.object({
   commits: z.number().describe("Commits that arrived. One that went to several clusters counts once."),
   live: z.number().describe("Those that have gone live wherever they arrived"),
   held: z.number().describe("Those that an incident held"),
+  unverified: z.number().describe("Those whose outcome Holdup has not been able to see"),
   medianSeconds: z.number().nullable().describe("From arriving to being live, in the cluster that took longest"),
   slowestSeconds: z.number().nullable(),
 });
@@ -32,6 +33,7 @@ export function deliveryOf(summaries: CommitSummary[], { from, to }: Period): De
     commits: commits.length,
     live: times.length,
     held: commits.filter((each) => each.some(({ held }) => held)).length,
+    unverified: commits.filter((each) => each.some(({ unverified }) => unverified)).length,
     medianSeconds: seconds(medianOf(times)),
     slowestSeconds: seconds(times.at(-1)),
   };

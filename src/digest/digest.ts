@@ -1,10 +1,13 @@
-import { isOutage } from "../incident/cause.ts";
 import type { CommitSummary } from "../incident/commit.ts";
+import type { Holds } from "../incident/holds.ts";
 import { FORMAT, type Summary } from "../incident/incident.ts";
 import { iso } from "../incident/time.ts";
 import { deliveryOf } from "./delivery.ts";
-import { type Digest, type DigestRow, MAX_ROWS } from "./schema.ts";
-import { rounded, spansOf, type TallyOptions, tally } from "./tally.ts";
+import { followUpsOf, stayedWell } from "./follow-up.ts";
+import { causedAndSuffered, isSharedOutage } from "./owners.ts";
+import { preventionOf, rankingOf } from "./ranking.ts";
+import { type Digest, MAX_ROWS } from "./schema.ts";
+import { rootKeyOf, spansOf, type Tally, type TallyOptions, tally, totalsOf } from "./tally.ts";
 import type { Period } from "./week.ts";
 
 export { type Digest, type DigestRow, digestSchema } from "./schema.ts";
@@ -13,24 +16,17 @@ export interface DigestOptions extends TallyOptions {
   week: string | null;
   period: Period;
   previous: Period;
+  /** The weeks before `previous`, oldest first. */
+  earlier?: Period[];
   /** The clusters that were asked for. The incidents and the commits are of these alone. */
   clusters?: string;
+  /** The clusters that Holdup still follows; all by default. */
+  followed?: string[];
+  team?: { name: string; holds: Holds };
   /** Where Holdup's records begin. */
   recordedSince?: number;
   commits?: CommitSummary[];
   hazard?: Digest["hazard"];
-}
-
-function ranked(rows: DigestRow[]): DigestRow[] {
-  return rows
-    .sort((a, b) => b.blockedMinutes - a.blockedMinutes || b.minutes - a.minutes || (a.incident < b.incident ? -1 : 1))
-    .slice(0, MAX_ROWS)
-    .map((row) => ({ ...row, minutes: rounded(row.minutes), blockedMinutes: rounded(row.blockedMinutes) }));
-}
-
-/** A source's own fault, such as a branch that does not exist, is no outage of anything shared. */
-function isSharedOutage({ cause, root }: DigestRow): boolean {
-  return cause === "cluster-silent" || (isOutage(cause) && ["Host", "Service", "APIService"].includes(root.kind));
 }
 
 function stillOpen(summaries: Summary[], { period, now }: DigestOptions): Digest["open"] {
@@ -43,42 +39,82 @@ function stillOpen(summaries: Summary[], { period, now }: DigestOptions): Digest
 }
 
 /** An import can bring records of a week that Holdup did not see. */
-function coverageOf({ period, now, recordedSince = period.from }: DigestOptions, hasRecords: boolean): Digest["coverage"] {
+function coverageOf(
+  period: Period,
+  { now, recordedSince = period.from }: DigestOptions,
+  hasRecords: boolean,
+): Digest["coverage"] {
   if (period.from > now) return "future";
   if (recordedSince <= period.from) return "whole";
   return recordedSince < period.to || hasRecords ? "partial" : "none";
 }
 
-/** Answers "what should we fix this week?" from the incidents and the commits of a period and of the one before. */
+/** Whether a failure in a cluster would be seen now. */
+function hearing(summaries: Summary[], { followed }: DigestOptions): (cluster: string) => boolean {
+  const silent = summaries.filter(({ cause, status }) => cause === "cluster-silent" && status === "open");
+  return (cluster) => (followed?.includes(cluster) ?? true) && !silent.some((each) => each.cluster === cluster);
+}
+
+/** Answers "what should we fix this week?" from the incidents and the commits of a period and of those before it. */
 export function buildDigest(summaries: Summary[], options: DigestOptions): Digest {
-  const { week, period, previous, now, clusters = null, commits = [], hazard = null } = options;
-  // What is open now says nothing of a week that has not begun.
-  const known = period.from > now ? [] : summaries;
-  const current = tally(known, period, options);
-  const before = tally(known, previous, options);
-  const rows = [...current.rows].map(([key, row]) => {
-    const last = before.rows.get(key);
-    return { ...row, previousBlockedMinutes: last ? rounded(last.blockedMinutes) : null };
-  });
-  const [best] = [...current.changes.values()].sort((a, b) => b.savedMinutes - a.savedMinutes);
-  const open = stillOpen(known, options);
-  const delivery = { current: deliveryOf(commits, period), previous: deliveryOf(commits, previous) };
+  const { week, period, previous, earlier = [], now, team, clusters = null, commits = [], hazard = null } = options;
+  // What is open now says nothing of a week that has not begun. Ids sort by age.
+  const known = (period.from > now ? [] : summaries)
+    .filter(({ status }) => status !== "merged")
+    .sort((a, b) => (a.id < b.id ? 1 : -1));
+  const { caused, suffered } = causedAndSuffered(known, team?.holds);
+  // A summary that an earlier release stored does not say whom it held, so a team's record of its week is not whole.
+  const untold = team ? known.filter(({ held }) => !held) : [];
+  const weekOf = (each: Period) => {
+    const [roots, othersRoots] = [tally(caused, each, now), tally(suffered, each, now)];
+    const [totals, othersTotals, delivery] = [
+      totalsOf(roots, options),
+      totalsOf(othersRoots, options),
+      deliveryOf(commits, each),
+    ];
+    const hasRecords = totals.incidents + othersTotals.incidents + delivery.commits > 0;
+    const coverage = tally(untold, each, now).size > 0 ? "partial" : coverageOf(each, options, hasRecords);
+    return { from: iso(each.from), roots, othersRoots, totals, othersTotals, delivery, coverage };
+  };
+  const [before, current] = [weekOf(previous), weekOf(period)];
+  const weeks = [...earlier.map(weekOf), before, current];
+  const tallies: Tally[] = weeks.map(({ roots }) => roots);
+  const [rows, rowsBefore] = [rankingOf(tallies), rankingOf(tallies.slice(0, -1))];
+  const best = preventionOf([...current.roots.values()].flat());
+  const open = stillOpen(caused, options);
   return {
     format: FORMAT,
     week,
     from: iso(period.from),
     to: iso(period.to),
     clusters,
-    coverage: coverageOf(options, current.totals.incidents + delivery.current.commits > 0),
-    ranking: ranked(rows.filter((row) => !isSharedOutage(row))),
-    outages: ranked(rows.filter(isSharedOutage)),
-    gone: ranked([...before.rows].filter(([key]) => !current.rows.has(key)).map(([, row]) => row)),
+    team: team?.name ?? null,
+    coverage: current.coverage,
+    ranking: rows.filter((row) => !isSharedOutage(row)).slice(0, MAX_ROWS),
+    outages: rows.filter(isSharedOutage).slice(0, MAX_ROWS),
+    suffered: {
+      ranking: rankingOf(weeks.map(({ othersRoots }) => othersRoots))
+        .slice(0, MAX_ROWS)
+        .map((row) => ({ ...row, prevention: null })),
+      totals: current.othersTotals,
+      previous: before.othersTotals,
+    },
+    followUps: followUpsOf(rowsBefore, rows),
+    stayedWell: stayedWell(caused, tallies, period.from, hearing(known, options)),
+    gone: rowsBefore.filter((row) => !current.roots.has(rootKeyOf(row))).slice(0, MAX_ROWS),
     open: open.slice(0, MAX_ROWS),
     openCount: open.length,
     totals: current.totals,
     previous: before.totals,
-    delivery,
-    bestChange: best && best.savedMinutes > 0 ? { ...best, savedMinutes: rounded(best.savedMinutes) } : null,
+    delivery: { current: current.delivery, previous: before.delivery },
+    weeks: (week ? weeks : []).map(({ from, coverage, totals, othersTotals, delivery }) => ({
+      from,
+      coverage,
+      blockedMinutes: totals.blockedMinutes,
+      sufferedMinutes: othersTotals.blockedMinutes,
+      delivery,
+    })),
+    bestChange: best && best.savedMinutes > 0 ? best : null,
     hazard,
   };
 }

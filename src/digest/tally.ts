@@ -1,16 +1,17 @@
+// Adds up what the incidents of one period cost.
+
 import type { Summary } from "../incident/incident.ts";
 import { refKey } from "../incident/ref.ts";
 import { EARLIEST_TIME, MINUTE_MS } from "../incident/time.ts";
-import { type Digest, type DigestRow, MAX_ROW_INCIDENTS } from "./schema.ts";
+import type { Costed } from "./prevention.ts";
+import type { Digest, DigestRow } from "./schema.ts";
 import type { Period } from "./week.ts";
 
-type Cost = Pick<DigestRow, "episodes" | "flakes" | "minutes" | "blockedMinutes">;
+/** One incident's share of a period. */
+export interface Share extends Costed, Pick<DigestRow, "episodes" | "flakes" | "ending"> {}
 
-export interface Tally {
-  rows: Map<string, DigestRow>;
-  totals: Digest["totals"];
-  changes: Map<string, NonNullable<Digest["bestChange"]>>;
-}
+/** A period's incidents by their cluster and root, the latest first. */
+export type Tally = Map<string, Share[]>;
 
 export interface TallyOptions {
   now: number;
@@ -19,6 +20,12 @@ export interface TallyOptions {
 }
 
 export const rounded = (minutes: number): number => Math.round(minutes * 10) / 10;
+
+export const rootKeyOf = ({ cluster, root }: Pick<Summary, "cluster" | "root">): string => `${cluster}/${refKey(root)}`;
+
+export function sumOf(shares: Share[], field: "episodes" | "flakes" | "minutes" | "blockedMinutes"): number {
+  return rounded(shares.reduce((sum, share) => sum + share[field], 0));
+}
 
 /** When each episode began and ended. One whose start cannot be believed counts from when Holdup learnt of it. */
 export function spansOf({ episodes, openedAt }: Summary, now: number): Period[] {
@@ -29,19 +36,35 @@ export function spansOf({ episodes, openedAt }: Summary, now: number): Period[] 
   });
 }
 
+/** Deploys can flow again while the root still fails, so a recovery is told only where the summary vouches for it. */
+export function endingOf({ episodes, recovered }: Summary, index: number = episodes.length - 1): DigestRow["ending"] {
+  const recovery = episodes[index]?.recovery;
+  if (!recovery) return "open";
+  if (index < episodes.length - 1 || recovered === undefined) return null;
+  if (!recovered) return "unknown";
+  return recovery === "unknown" ? null : recovery;
+}
+
 /** An episode that spans two weeks gives each its own minutes, and is a flake in the week of its end. */
-function costOf(summary: Summary, { from, to }: Period, now: number): Cost {
-  const cost = { episodes: 0, flakes: 0, minutes: 0, blockedMinutes: 0 };
+function shareOf(summary: Summary, { from, to }: Period, now: number): Share {
+  const share: Share = { summary, episodes: 0, flakes: 0, minutes: 0, blockedMinutes: 0, ending: null };
   for (const [index, { from: start, to: end }] of spansOf(summary, now).entries()) {
     if (start >= to || (end <= from && start < from)) continue;
     const { recovery, held = 0 } = summary.episodes[index] ?? {};
     const minutes = (Math.min(end, to) - Math.max(start, from)) / MINUTE_MS;
-    cost.episodes++;
-    cost.flakes += Number(recovery === "self-healed" && end <= to);
-    cost.minutes += minutes;
-    cost.blockedMinutes += minutes * held;
+    share.episodes++;
+    share.flakes += Number(recovery === "self-healed" && end <= to);
+    share.minutes += minutes;
+    share.blockedMinutes += minutes * held;
+    share.ending = endingOf(summary, index);
   }
-  return cost;
+  return share;
+}
+
+/** `summaries` has the latest first. */
+export function tally(summaries: Summary[], period: Period, now: number): Tally {
+  const shares = summaries.map((summary) => shareOf(summary, period, now)).filter(({ episodes }) => episodes > 0);
+  return Map.groupBy(shares, ({ summary }) => rootKeyOf(summary));
 }
 
 /** Why nobody was told of an incident, where that is one of the reasons that the digest counts. */
@@ -54,41 +77,20 @@ function quietAs(summary: Summary, { postedWithinMs }: TallyOptions): "muted" | 
   return status === "resolved" && !outlasted ? "blips" : undefined;
 }
 
-function emptyRow({ id, cluster, root, cause, muted }: Summary): DigestRow {
-  const cost = { episodes: 0, flakes: 0, minutes: 0, blockedMinutes: 0, previousBlockedMinutes: null };
-  return { cluster, root, cause, ...cost, muted, incident: id, incidents: [], incidentCount: 0 };
-}
-
-/** Adds up a period's incidents, by root and by the advice that would have prevented them. */
-export function tally(summaries: Summary[], period: Period, options: TallyOptions): Tally {
-  const { rows, totals, changes }: Tally = {
-    rows: new Map(),
-    totals: { incidents: 0, episodes: 0, flakes: 0, blockedMinutes: 0, muted: 0, silenced: 0, blips: 0 },
-    changes: new Map(),
+export function totalsOf(roots: Tally, options: TallyOptions): Digest["totals"] {
+  const shares = [...roots.values()].flat();
+  const {
+    muted = [],
+    silenced = [],
+    blips = [],
+  } = Object.groupBy(shares, ({ summary }) => quietAs(summary, options) ?? "posted");
+  return {
+    incidents: shares.length,
+    episodes: sumOf(shares, "episodes"),
+    flakes: sumOf(shares, "flakes"),
+    blockedMinutes: sumOf(shares, "blockedMinutes"),
+    muted: muted.length,
+    silenced: silenced.length,
+    blips: blips.length,
   };
-  // Ids sort by age, so the first incident of each root is its latest.
-  for (const summary of summaries.toSorted((a, b) => (a.id < b.id ? 1 : -1))) {
-    const cost = costOf(summary, period, options.now);
-    const { id, cluster, root, status, advice } = summary;
-    if (status === "merged" || cost.episodes === 0) continue;
-    const key = `${cluster}/${refKey(root)}`;
-    const row = rows.get(key) ?? emptyRow(summary);
-    rows.set(key, row);
-    if (row.incidentCount++ < MAX_ROW_INCIDENTS) row.incidents.push(id);
-    for (const field of ["episodes", "flakes", "blockedMinutes"] as const) {
-      row[field] += cost[field];
-      totals[field] += cost[field];
-    }
-    row.minutes += cost.minutes;
-    totals.incidents++;
-    const quiet = quietAs(summary, options);
-    if (quiet) totals[quiet]++;
-    for (const hint of advice) {
-      const change = changes.get(`${cluster}/${hint.summary}`) ?? { ...hint, cluster, incident: id, savedMinutes: 0 };
-      // Narrower checks free the dependents. The Kustomization that has the blocker is held as before.
-      change.savedMinutes += Math.max(0, cost.blockedMinutes - (hint.id === "narrow-health-checks" ? cost.minutes : 0));
-      changes.set(`${cluster}/${hint.summary}`, change);
-    }
-  }
-  return { rows, totals: { ...totals, blockedMinutes: rounded(totals.blockedMinutes) }, changes };
 }

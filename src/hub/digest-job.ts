@@ -1,11 +1,15 @@
 import { type Policy, policyFor } from "../config.ts";
-import { buildDigest, type Digest } from "../digest/digest.ts";
-import { digestTimes, periodOf, weekAt } from "../digest/week.ts";
+import { buildDigest, type Digest, type DigestOptions } from "../digest/digest.ts";
+import { WEEKS } from "../digest/schema.ts";
+import { digestTimes, type Period, periodOf, weekAt } from "../digest/week.ts";
 import { type ClusterChoice, isChosen } from "../history/history.ts";
 import { MAX_READ_REQUESTS } from "../history/slices.ts";
+import { fitsHolds } from "../incident/holds.ts";
+import { Problem } from "../incident/problem.ts";
 import { MINUTE_MS } from "../incident/time.ts";
+import type { Recipients } from "../notify/settings.ts";
 import { type Rows, Table } from "../rows/rows.ts";
-import { digestContent } from "../wording/digest.ts";
+import { digestContent, digestPath } from "../wording/digest.ts";
 import { Roster } from "./clusters.ts";
 import { DigestRecords } from "./digest-records.ts";
 import type { HubParts } from "./parts.ts";
@@ -21,34 +25,64 @@ function dueWeek(now: number, policy: Policy): string {
   return weekAt(digestTimes(now, policy).last, policy.timeZone, -1);
 }
 
-export async function digestOf(parts: HubParts, week: string, choice: ClusterChoice): Promise<Digest> {
+export type DigestChoice = ClusterChoice & { team?: string };
+
+function teamOf({ digest: { teams = {} } }: Policy, name: string | undefined): DigestOptions["team"] {
+  if (name === undefined) return undefined;
+  const team = Object.hasOwn(teams, name) && teams[name];
+  if (!team) throw new Problem(`The policy's digest.teams has no team ${name}`, 404);
+  return { name, holds: team.holds };
+}
+
+/** Reads all that a week's digests are built from. History is read once, however many teams have one. */
+async function digestsOf(parts: HubParts, week: string, choice: ClusterChoice): Promise<(team: DigestOptions["team"]) => Digest> {
   const { history, config, rows, now } = parts;
   const { policy } = config;
   const { timeZone } = policy;
   const period = periodOf(week, timeZone);
-  const previous = periodOf(weekAt(period.from, timeZone, -1), timeZone);
-  const summaries = (await history.activeSince(previous.from, now())).filter(({ cluster }) => isChosen(choice, cluster));
+  const ago = (weeks: number): Period => periodOf(weekAt(period.from, timeZone, -weeks), timeZone);
+  const { from } = ago(WEEKS - 1);
+  const summaries = (await history.activeSince(from, now())).filter(({ cluster }) => isChosen(choice, cluster));
   const records = new DigestRecords(rows);
   // Hazards are known only as they are today, which says nothing of an earlier week.
   const isRecent = [0, -1].some((weeks) => weekAt(now(), timeZone, weeks) === week) || week === dueWeek(now(), policy);
-  const chosen = new Roster(parts).names().filter((name) => isChosen(choice, name));
-  const joinedAt = choice.cluster ? records.firstJoined(chosen) : 0;
-  return buildDigest(summaries, {
+  const hazard = records.hazardOf(week, choice) ?? (isRecent ? records.unnamedHazard(choice) : undefined);
+  const followed = new Roster(parts).names().filter((name) => isChosen(choice, name));
+  const options: DigestOptions = {
     week,
     period,
-    previous,
+    previous: ago(1),
+    earlier: Array.from({ length: WEEKS - 2 }, (_, index) => ago(WEEKS - 1 - index)),
     now: now(),
     clusters: choice.cluster ?? choice.within?.join(","),
-    recordedSince: Math.max(marksOf(rows).get("first")?.at ?? 0, joinedAt, now() - policy.retention),
-    commits: records.commits({ from: previous.from, to: period.to }, choice),
-    hazard: records.hazardOf(week, choice) ?? (isRecent ? records.unnamedHazard(choice) : undefined),
+    followed,
+    recordedSince: Math.max(marksOf(rows).get("first")?.at ?? 0, records.firstJoined(followed), now() - policy.retention),
+    commits: records.commits({ from, to: period.to }, choice),
     postedWithinMs: (cluster) => policyFor(policy, cluster).settle + policyFor(policy, cluster).blip + MINUTE_MS,
-  });
+  };
+  return (team) =>
+    buildDigest(summaries, {
+      ...options,
+      team,
+      hazard: !team || (hazard && fitsHolds(team.holds, hazard.object)) ? hazard : null,
+    });
+}
+
+export async function digestOf(parts: HubParts, week: string, choice: DigestChoice): Promise<Digest> {
+  const team = teamOf(parts.config.policy, choice.team);
+  return (await digestsOf(parts, week, choice))(team);
+}
+
+/** Hands a digest to the outboxes, with a link to its page. */
+function post({ config: { publicUrl }, notifier, now }: HubParts, digest: Digest, recipients: Recipients): void {
+  const content = digestContent(digest);
+  const link = publicUrl && content.lines.length > 0 ? { label: "Full digest", url: publicUrl + digestPath(digest) } : undefined;
+  notifier.postDigest([digest.week, digest.team].filter(Boolean).join("-"), { ...content, link }, recipients, now());
 }
 
 /** The digest is handed to the outbox in the same transaction that notes its week, and the outbox posts it once. */
 export function digestJob(parts: HubParts): Job {
-  const { config, notifier, records, rows, atomically, now } = parts;
+  const { config, records, rows, atomically, now } = parts;
   const { policy } = config;
   const marks = marksOf(rows);
   const last = marks.get("last") ?? { at: now() };
@@ -58,14 +92,12 @@ export function digestJob(parts: HubParts): Job {
   let dueAt = digestTimes(last.at, policy).next;
   const run = async (): Promise<void> => {
     const week = dueWeek(now(), policy);
-    const cluster = policy.digest.clusters?.join(",");
-    const digest = await digestOf(parts, week, { cluster });
-    const content = digestContent(digest);
-    const url = `${config.publicUrl}/digest?${new URLSearchParams({ week, ...(cluster && { cluster }) })}`;
-    const link = config.publicUrl && content.lines.length > 0 ? { label: "Full digest", url } : undefined;
+    const digestFor = await digestsOf(parts, week, { cluster: policy.digest.clusters?.join(",") });
+    const digest = digestFor(undefined);
     atomically(() => {
       if (marks.get("last")?.week !== week && digest.coverage !== "none") {
-        notifier.postDigest(week, { ...content, link }, policy.digest, now());
+        post(parts, digest, policy.digest);
+        for (const [name, team] of Object.entries(policy.digest.teams ?? {})) post(parts, digestFor({ name, ...team }), team);
         if (digest.hazard) new DigestRecords(rows).markNamed(week, digest.hazard, now());
       }
       marks.put("last", { at: now(), week });

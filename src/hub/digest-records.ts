@@ -47,12 +47,20 @@ export class DigestRecords {
     return clusters.reduce((first, cluster) => Math.min(first, this.#joined.get(cluster) ?? 0), Number.POSITIVE_INFINITY);
   }
 
+  /** The days that have commits, oldest first. */
+  days(): string[] {
+    return this.#days.keys();
+  }
+
+  ofDay(day: string): [cluster: string, commits: CommitSummary[]][] {
+    return this.#commitsOn(day).entries();
+  }
+
   /** The commits of every day that touches a period. */
   commits({ from, to }: Period, choice: ClusterChoice): CommitSummary[] {
-    return this.#days
-      .keys()
+    return this.days()
       .filter((day) => Date.parse(day) + DAY_MS > from && Date.parse(day) < to)
-      .flatMap((day) => this.#commitsOn(day).entries())
+      .flatMap((day) => this.ofDay(day))
       .flatMap(([cluster, commits]) => (isChosen(choice, cluster) ? commits : []));
   }
 

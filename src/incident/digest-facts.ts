@@ -44,10 +44,11 @@ function heldGroupsOf({ affected }: Incident): HeldGroup[] {
 
 export function digestFactsOf(incident: Incident): DigestFacts {
   const { why, root, metadata, status, recovery, evidence } = incident;
+  // Whoever waits for a dead operator or controller has no part in its fault.
+  const isVictim = Boolean(evidence.operatorOf ?? evidence.controller);
   return {
     why: why ?? undefined,
-    reporter: sameRef(evidence.reporter, root) ? undefined : evidence.reporter,
-    metadata,
+    ...(!isVictim && { reporter: sameRef(evidence.reporter, root) ? undefined : evidence.reporter, metadata }),
     recovered: status === "resolved" && recovery !== "unknown" && !evidence.stillFailing,
     byCommit: evidence.commit !== undefined,
     held: heldGroupsOf(incident),

@@ -10,11 +10,13 @@ export function Empty({ title, children }: { title: string; children: Child }): 
   );
 }
 
-/** The button appears only where the script that works it has run. */
-export function Copyable({ text, what }: { text: string; what: string }): JSX.Element {
+/** The button appears only where the script that works it has run. YAML is `unwrapped`, since its indentation is its meaning. */
+export function Copyable({ text, what, unwrapped }: { text: string; what: string; unwrapped?: boolean }): JSX.Element {
   return (
     <div class="copyable">
-      <pre>{text}</pre>
+      <pre class={unwrapped ? "unwrapped" : undefined} tabindex={unwrapped ? 0 : undefined}>
+        {text}
+      </pre>
       <button type="button" class="quiet" data-copy aria-label={`Copy ${what}`}>
         Copy
       </button>
@@ -30,5 +32,14 @@ export function ActButton({ path, label, quiet }: { path: string; label: string;
         {label}
       </button>
     </form>
+  );
+}
+
+/** The reason for a fault, in a list. It is text from a cluster, and is set as such. */
+export function Why({ why }: { why: string }): JSX.Element {
+  return (
+    <p class="why">
+      Why: <code>{why}</code>
+    </p>
   );
 }

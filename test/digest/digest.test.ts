@@ -1,33 +1,8 @@
 import { expect, test } from "vitest";
 import { digestText } from "../../src/cli/print.ts";
-import { buildDigest } from "../../src/digest/digest.ts";
-import { periodOf } from "../../src/digest/week.ts";
 import { iso } from "../../src/incident/time.ts";
 import { HOUR, MINUTE, SECOND } from "../support/flux.ts";
-
-const [previous, period] = ["2026-W01", "2026-W02"].map((week) => periodOf(week, "UTC"));
-const hour = (hours) => period.from + hours * HOUR;
-
-function summary(id, name, from, to?, more = {}) {
-  const episode = { startedAt: iso(from), resolvedAt: to ? iso(to) : null, recovery: to ? "self-healed" : null, held: 1 };
-  const root = { kind: "Deployment", namespace: "apps", name };
-  const times = { openedAt: episode.startedAt, resolvedAt: episode.resolvedAt, episodes: [episode] };
-  return {
-    id,
-    cluster: "prod",
-    status: to ? "resolved" : "open",
-    muted: false,
-    posted: true,
-    cause: "workload-not-ready",
-    root,
-    advice: [],
-    ...times,
-    ...more,
-  };
-}
-
-const digestOf = (summaries, options = {}) =>
-  buildDigest(summaries, { week: "2026-W02", period, previous, now: period.to + HOUR, ...options });
+import { digestOf, hour, period, previous, summary } from "./support.ts";
 
 test("a row has all its incidents, and what is still open is listed, oldest first", () => {
   const digest = digestOf([
@@ -80,9 +55,10 @@ test("delivery counts a commit once however many clusters it went to, and by the
     commit("c", 600, { held: true }),
     commit("d", 5),
     commit("d", undefined),
+    commit("u", undefined, { unverified: true }),
     commit("e", 20, { at: hour(-1) }),
   ];
   expect(digestText(digestOf([], { commits }))).toContain(
-    "Delivery: 4 commits, live in a median of 50 s and at most 10 min, 1 held, 1 not seen to go live. The week before: 1 commit, live in 20 s, none held.",
+    "Delivery: 5 commits, live in a median of 50 s and at most 10 min, 1 held, 1 unverified, 1 more not seen to go live. The week before: 1 commit, live in 20 s, none held.",
   );
 });

@@ -2,7 +2,8 @@ import type { JSX } from "hono/jsx/jsx-runtime";
 import { DateTime } from "luxon";
 import type { Digest, DigestRow } from "../../digest/digest.ts";
 import { refKey, refLabel } from "../../incident/ref.ts";
-import { rowFacts } from "../../wording/digest.ts";
+import { ownerLabel, rowFacts, savingSentence } from "../../wording/digest-rows.ts";
+import { Why } from "../parts.tsx";
 
 function Bars({ now, before, most }: { now: number; before: number; most: number }): JSX.Element | null {
   if (now + before === 0) return null;
@@ -23,31 +24,42 @@ function pathOf({ incident, incidentCount, cluster, root }: DigestRow, { from, t
 }
 
 interface Props {
+  id: string;
   title: string;
   rows: DigestRow[];
   digest: Digest;
   zone: string;
 }
 
-export function Ranking({ title, rows, digest, zone }: Props): JSX.Element | null {
+export function Ranking({ id, title, rows, digest, zone }: Props): JSX.Element | null {
   if (rows.length === 0) return null;
-  const minutes = [...digest.ranking, ...digest.outages].flatMap((row) => [row.blockedMinutes, row.previousBlockedMinutes ?? 0]);
-  const most = Math.max(1, ...minutes);
+  const all = [...digest.ranking, ...digest.outages, ...digest.suffered.ranking];
+  const most = Math.max(1, ...all.flatMap((row) => [row.blockedMinutes, row.previousBlockedMinutes ?? 0]));
   return (
-    <section>
+    <section id={id}>
       <h2>{title}</h2>
-      <ol class="ranking">
+      <ol class="ranking cards">
         {rows.map((row) => (
-          <li id={`row-${row.incident}`}>
-            <a class="title" href={pathOf(row, digest, zone)}>
-              {refLabel(row.root)}
-            </a>
+          <li class="card" id={`row-${row.incident}`}>
+            <div class="row">
+              <a class="title" href={pathOf(row, digest, zone)}>
+                {refLabel(row.root)}
+              </a>
+              {row.owner && <span class="badge none">{ownerLabel(row)}</span>}
+            </div>
             <Bars now={row.blockedMinutes} before={row.previousBlockedMinutes ?? 0} most={most} />
             <p class="facts">
               {[row.cluster, row.cause, ...rowFacts(row)].map((fact) => (
                 <span>{fact}</span>
               ))}
             </p>
+            {row.why && <Why why={row.why} />}
+            {row.prevention && (
+              <p>
+                <a href={`/incidents/${row.prevention.incident}#prevention`}>To prevent it</a>: {row.prevention.summary}{" "}
+                <strong>{savingSentence(row.prevention)}</strong>
+              </p>
+            )}
           </li>
         ))}
       </ol>

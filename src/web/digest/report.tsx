@@ -1,11 +1,19 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
 import type { Digest } from "../../digest/digest.ts";
-import { refLabel } from "../../incident/ref.ts";
 import { counted } from "../../incident/words.ts";
-import { coverageSentence, deliverySentence, minutesLabel, notPostedLabel, trendOf } from "../../wording/digest.ts";
+import {
+  coverageSentence,
+  deliverySentence,
+  isEventful,
+  notPostedLabel,
+  totalsTrend,
+  wideChangeOf,
+} from "../../wording/digest.ts";
+import { minutesLabel } from "../../wording/digest-rows.ts";
 import { Empty } from "../parts.tsx";
-import { Time } from "../time.tsx";
+import { FollowUp } from "./follow-up.tsx";
 import { Ranking } from "./ranking.tsx";
+import { Weeks } from "./weeks.tsx";
 
 /** What a week without incidents is called, by how much of it Holdup has a record of. */
 const WITHOUT_INCIDENTS: Record<Digest["coverage"], string> = {
@@ -15,12 +23,16 @@ const WITHOUT_INCIDENTS: Record<Digest["coverage"], string> = {
   future: "Still to come",
 };
 
-function Totals({ digest: { totals, previous } }: { digest: Digest }): JSX.Element {
-  const { incidents, episodes, flakes, blockedMinutes, muted, silenced, blips } = totals;
-  const trend = previous.incidents > 0 ? `, ${trendOf(blockedMinutes, previous.blockedMinutes)}` : "";
+function Totals({ digest, isSplit }: { digest: Digest; isSplit: boolean }): JSX.Element {
+  const { totals, suffered } = digest;
+  const { incidents, episodes, flakes, muted, silenced, blips } = totals;
+  const cost = (word: string, figures: Pick<Digest, "totals" | "previous">): string[] => {
+    const trend = figures.totals.blockedMinutes + figures.previous.blockedMinutes > 0 && totalsTrend(figures);
+    return [minutesLabel(figures.totals.blockedMinutes), [word, trend].filter(Boolean).join(", ")];
+  };
   const figures = [
-    [minutesLabel(blockedMinutes), `blocked${trend}`],
-    [counted(incidents, "incident"), ""],
+    ...(isSplit ? [cost("caused", digest), cost("suffered", suffered)] : [cost("blocked", digest)]),
+    [counted(incidents, "incident"), isSplit ? "caused" : ""],
     [counted(flakes, "flake"), `in ${counted(episodes, "episode")}`],
     [`${muted + silenced + blips} not posted`, notPostedLabel(totals)],
   ];
@@ -35,62 +47,48 @@ function Totals({ digest: { totals, previous } }: { digest: Digest }): JSX.Eleme
   );
 }
 
-function StillOpen({ digest: { open, openCount }, zone }: { digest: Digest; zone: string }): JSX.Element | null {
-  if (openCount === 0) return null;
-  return (
-    <section>
-      <h2>Still open</h2>
-      <ul class="plain">
-        {open.map(({ incident, root, cluster, since }) => (
-          <li id={`open-${incident}`}>
-            {cluster}: <a href={`/incidents/${incident}`}>{refLabel(root)}</a>, since <Time at={since} zone={zone} />
-          </li>
-        ))}
-      </ul>
-      {openCount > open.length && <a href="/history?status=open">See all {openCount}</a>}
-    </section>
-  );
-}
-
 export function Report({ digest, zone }: { digest: Digest; zone: string }): JSX.Element {
-  const { ranking, outages, gone, totals, bestChange, coverage, hazard } = digest;
-  const [caveat, delivery] = [coverageSentence(digest), deliverySentence(digest)];
+  const { ranking, outages, suffered, team, coverage, hazard } = digest;
+  const [caveat, delivery, wide] = [coverageSentence(digest), deliverySentence(digest), wideChangeOf(digest)];
+  const isSplit = team !== null || suffered.totals.incidents > 0;
+  const shared = { digest, zone };
   return (
     <>
-      {totals.incidents === 0 ? (
-        <Empty title={WITHOUT_INCIDENTS[coverage]}>
-          <p>{caveat ?? "Nothing held your deploys up."}</p>
-        </Empty>
-      ) : (
+      {isEventful(digest) ? (
         <>
-          <Totals digest={digest} />
+          <Totals digest={digest} isSplit={isSplit} />
           <p class="soft">
             {caveat} Blocked minutes are minutes × Kustomizations held. A thin bar is the week before. A flake is an episode that
             healed by itself.
           </p>
         </>
+      ) : (
+        <Empty title={WITHOUT_INCIDENTS[coverage]}>
+          <p>{caveat ?? "Nothing held your deploys up."}</p>
+        </Empty>
       )}
-      {bestChange && (
+      <Weeks {...shared} />
+      {wide && (
         <section class="card good">
-          <h2>The one change that would have saved most</h2>
+          <h2>One change for several roots</h2>
           <p>
-            It would have saved {minutesLabel(bestChange.savedMinutes)} in {bestChange.cluster}:{" "}
-            <a href={`/incidents/${bestChange.incident}`}>{bestChange.summary}</a>
+            It would have saved {minutesLabel(wide.savedMinutes)} in {wide.cluster}:{" "}
+            <a href={`/incidents/${wide.incident}#prevention`}>{wide.summary}</a>
           </p>
         </section>
       )}
-      <Ranking title="Roots, by the delivery time that they cost" rows={ranking} digest={digest} zone={zone} />
-      <Ranking title="Outages of shared things" rows={outages} digest={digest} zone={zone} />
-      <StillOpen digest={digest} zone={zone} />
-      {gone.length > 0 && (
-        <section>
-          <h2>Gone since the week before</h2>
-          <p>{gone.map(({ root, cluster }) => `${refLabel(root)} (${cluster})`).join(", ")}</p>
-        </section>
-      )}
+      <Ranking
+        id="ranking"
+        title={isSplit ? "What you caused" : "Roots, by the delivery time that they cost"}
+        rows={ranking}
+        {...shared}
+      />
+      <Ranking id="outages" title="Outages of shared things" rows={outages} {...shared} />
+      <Ranking id="suffered" title="What you suffered, counting only your Kustomizations" rows={suffered.ranking} {...shared} />
+      <FollowUp {...shared} />
       {delivery && coverage !== "future" && (
         <section>
-          <h2>Delivery</h2>
+          <h2>Delivery{isSplit && ", of all teams"}</h2>
           <p>{delivery}</p>
         </section>
       )}

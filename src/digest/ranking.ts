@@ -1,0 +1,43 @@
+import { ownerOf } from "./owners.ts";
+import { bestChangeOf, type Costed } from "./prevention.ts";
+import { type DigestRow, MAX_ROW_INCIDENTS, type Prevention } from "./schema.ts";
+import { rounded, type Share, sumOf, type Tally } from "./tally.ts";
+
+export function preventionOf(incidents: Costed[]): Prevention | null {
+  const change = bestChangeOf(incidents);
+  return change ? { ...change, savedMinutes: rounded(change.savedMinutes) } : null;
+}
+
+function rowOf(key: string, shares: Share[], earlier: Tally[]): DigestRow {
+  const { summary, ending } = shares[0] as Share;
+  const { id, cluster, root, cause, muted, why = null } = summary;
+  const before = earlier.at(-1)?.get(key);
+  return {
+    cluster,
+    root,
+    cause,
+    why,
+    owner: ownerOf(summary),
+    ending,
+    episodes: sumOf(shares, "episodes"),
+    flakes: sumOf(shares, "flakes"),
+    minutes: sumOf(shares, "minutes"),
+    blockedMinutes: sumOf(shares, "blockedMinutes"),
+    previousMinutes: before ? sumOf(before, "minutes") : null,
+    previousBlockedMinutes: before ? sumOf(before, "blockedMinutes") : null,
+    weeksFailed: 1 + earlier.filter((roots) => roots.has(key)).length,
+    prevention: preventionOf(shares),
+    muted,
+    incident: id,
+    incidents: shares.slice(0, MAX_ROW_INCIDENTS).map((share) => share.summary.id),
+    incidentCount: shares.length,
+  };
+}
+
+/** A row for each root of the last of these weeks, with the most blocked minutes first. */
+export function rankingOf(weeks: Tally[]): DigestRow[] {
+  const earlier = weeks.slice(0, -1);
+  return [...(weeks.at(-1) ?? [])]
+    .map(([key, shares]) => rowOf(key, shares, earlier))
+    .sort((a, b) => b.blockedMinutes - a.blockedMinutes || b.minutes - a.minutes || (a.incident < b.incident ? -1 : 1));
+}
