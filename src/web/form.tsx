@@ -62,10 +62,13 @@ function Labelled({ label, name, form, children }: FieldProps & { children: Chil
   );
 }
 
-/** The browser puts the cursor into the first field that has `autofocus`. */
+/**
+ * The browser puts the cursor into the first field that has `autofocus`. Without `autocomplete="off"`, Back would fill a field
+ * with what was typed to leave the page, over the results of what it held before.
+ */
 function controlOf({ name, form }: FieldProps): object {
   const wrong = form?.errors[name] && { autofocus: true, "aria-invalid": "true", "aria-describedby": `error-${name}` };
-  return { id: `field-${name}`, name, ...wrong };
+  return { id: `field-${name}`, name, autocomplete: "off", ...wrong };
 }
 
 /** `offers` are suggested while typing, and any other text is taken too. */
@@ -73,7 +76,7 @@ export function Field(props: FieldProps & { offers?: string[] } & Record<string,
   const { label, name, form, offers, ...input } = props;
   return (
     <Labelled label={label} name={name} form={form}>
-      <input value={form?.values[name]} list={offers && `offers-${name}`} {...input} {...controlOf(props)} />
+      <input value={form?.values[name]} list={offers && `offers-${name}`} {...controlOf(props)} {...input} />
       {offers && (
         <datalist id={`offers-${name}`}>
           {offers.map((offer) => (

@@ -1,4 +1,5 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
+import { connectCommand } from "../hub/cluster-checks.ts";
 import { fingerprint } from "../incident/fingerprint.ts";
 import { ACCEPT, doubtsOf, type Hazard, type HazardReport, hazardKey } from "../incident/hazard.ts";
 import { refLabel } from "../incident/ref.ts";
@@ -23,7 +24,7 @@ function HazardCard({ hazard }: { hazard: Hazard }): JSX.Element {
         <summary>To prevent it: {cure}</summary>
         <p>{detail}</p>
         {patch && target && <p class="soft">Merge this into {refLabel(target)}:</p>}
-        {patch && <Copyable text={patch} what={`the patch for ${object.name}`} />}
+        {patch && <Copyable text={patch} what={`the patch for ${object.name}`} unwrapped />}
         <p class="soft">
           If it is meant, annotate {refLabel(object)} with{" "}
           <code>
@@ -42,7 +43,7 @@ function Report({ cluster, report }: { cluster: string; report: HazardReport }):
   return (
     <>
       <p class="soft">
-        The latest snapshot shows {hazardCount > 0 ? counted(hazardCount, "hazard") : "no hazard"}
+        The snapshot shows {hazardCount > 0 ? counted(hazardCount, "hazard") : "no hazard"}
         {acceptedCount > 0 && `, besides ${acceptedCount} that an annotation accepts`}.
         {hazardCount > MAX_SHOWN && ` These are the worst ${MAX_SHOWN}; /v1/clusters/${cluster}/hazards has more.`}
       </p>
@@ -65,30 +66,32 @@ function Report({ cluster, report }: { cluster: string; report: HazardReport }):
   );
 }
 
-/** The part of a cluster's page that says what could hold its next deploy up. `url` is Holdup's address. */
-export function Hazards({
-  cluster,
-  url,
-  report,
-}: {
+interface Props {
   cluster: string;
+  /** Holdup's address. */
   url: string;
   report: HazardReport | undefined;
-}): JSX.Element {
+  /** Why the cluster's snapshots are refused, if they are. */
+  refusal: string | null;
+}
+
+/** The part of a cluster's page that says what could hold its next deploy up. */
+export function Hazards({ cluster, url, report, refusal }: Props): JSX.Element {
   return (
     <section id="hazards">
       <h2>What could hold the next deploy up</h2>
-      {report ? (
-        <Report cluster={cluster} report={report} />
-      ) : (
+      {refusal && (
+        <p class="card warn">
+          {report ? "These hazards are from an older snapshot." : "Hazards are found in snapshots."} {refusal}
+        </p>
+      )}
+      {report && <Report cluster={cluster} report={report} />}
+      {!report && !refusal && (
         <>
           <p>
-            Hazards are found in snapshots, and {cluster} has sent none. Run <code>holdup check</code>, or have it send them:
+            Hazards are found in snapshots, and Holdup has none of {cluster}. Run <code>holdup check</code>, or add the agent:
           </p>
-          <Copyable
-            text={`holdup connect ${cluster} --url ${url} --snapshots | kubectl apply -f -`}
-            what="the command for snapshots"
-          />
+          <Copyable text={`${connectCommand(cluster, url)} --snapshots | kubectl apply -f -`} what="the command for snapshots" />
         </>
       )}
     </section>

@@ -9,11 +9,12 @@ import { causeSchema } from "../incident/cause.ts";
 import { statusSchema } from "../incident/incident.ts";
 import { checked } from "../incident/problem.ts";
 import { Choice, Field, type Form, readForm, type Values, valuesOf } from "./form.tsx";
+import { listByLatestStart } from "./history-order.ts";
 import { IncidentCards } from "./incident/card.tsx";
 import { page, type WebEnv, zoneOf } from "./layout.tsx";
 import { Empty } from "./parts.tsx";
 
-const pagingSchema = z.object(pagingFields(25, 100));
+const pagingSchema = z.object({ ...pagingFields(25, 100), before: z.coerce.number().optional() });
 
 const isDate = (text: string): boolean => z.iso.date().safeParse(text).success;
 
@@ -29,7 +30,7 @@ function Filters({ form, clusters }: { form: Form; clusters: string[] }): JSX.El
   const typeOf = (value: string | undefined): string => (!value || isDate(value) ? "date" : "text");
   return (
     <form class="fields" id="filters" method="get" action="/history" data-kept>
-      <Field label="Search" name="q" form={form} type="search" placeholder="Any name" />
+      <Field label="Search" name="q" form={form} type="search" placeholder="A name, SHA or error" />
       <Field label="Cluster" name="cluster" form={form} offers={clusters} placeholder="prod-*" />
       {root && <Field label="Root" name="root" form={form} />}
       <Choice label="Status" name="status" form={form} options={statusSchema.options} />
@@ -64,9 +65,12 @@ historyPage.get("/history", async (c) => {
   const hub = hubFor(c);
   const zone = zoneOf(c);
   const values = withoutEmpty(await valuesOf(c)) as Values;
-  const paging = pagingOf(checked(pagingSchema, values, "The address is wrong"));
+  const { before, ...paging } = checked(pagingSchema, values, "The address is wrong");
   const { data: filter, errors } = readForm(filterSchema, filterFields(values, zone));
-  const [found, clusters] = await Promise.all([filter && hub.list(filter, paging), hub.clusterNames()]);
+  const [found, clusters] = await Promise.all([
+    filter && listByLatestStart(hub, filter, pagingOf(paging), before),
+    hub.clusterNames(),
+  ]);
   const next = found && nextCursorOf(found);
   const body = (
     <>
@@ -74,7 +78,9 @@ historyPage.get("/history", async (c) => {
       <Filters form={{ values, errors }} clusters={clusters} />
       {found?.items.length === 0 && <NoneFound filtered={Object.keys(values).length > 0} more={Boolean(next)} />}
       <IncidentCards incidents={found?.items ?? []} zone={zone} />
-      {next && <a href={`/history?${new URLSearchParams({ ...values, cursor: next })}`}>Older incidents</a>}
+      {next && (
+        <a href={`/history?${new URLSearchParams({ ...values, cursor: next, before: String(found.before) })}`}>Older incidents</a>
+      )}
     </>
   );
   return page(c, "History", body, found ? 200 : 400);

@@ -4,6 +4,7 @@ import type { Child } from "hono/jsx";
 import type { JSX } from "hono/jsx/jsx-runtime";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import type { Env } from "../durable/env.ts";
+import { VERSION } from "../incident/version.ts";
 import { configOf } from "../worker-config.ts";
 import { refreshSecondsOf, StaleWarnings, Updated } from "./freshness.tsx";
 import { takeNotice } from "./notice.ts";
@@ -77,12 +78,13 @@ export function stillPage(c: Context<WebEnv>, title: string, body: Child, status
           </header>
           <main id="main">
             {notice && (
-              <p class="notice card none" role="status">
+              <p class="notice card none" id="notice" role="status">
                 {notice}
               </p>
             )}
             {body}
           </main>
+          {c.var.user && <footer class="soft">Holdup {VERSION}</footer>}
         </body>
       </html>
     </>

@@ -1,7 +1,7 @@
 // Needs Chromium: on PATH, or named by CHROMIUM.
 import { execFileSync } from "node:child_process";
 import { type Browser, chromium } from "playwright-core";
-import { afterAll, beforeAll, onTestFinished } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
 import * as f from "../support/flux.ts";
 import { CRASHING } from "../support/kubernetes.ts";
 import { API_TOKEN, startService } from "../support/service.ts";
@@ -40,7 +40,7 @@ export async function open(service, { signedIn = true, token = API_TOKEN, ...opt
 }
 
 /** Plays the lines of a recording, moved so that they end some minutes ago. */
-async function replay(service, cluster, lines, minutesAgo) {
+export async function replay(service, cluster, lines, minutesAgo) {
   const timeOf = (line) => Date.parse(line.timestamp ?? line.observedAt);
   const shift = Date.now() - minutesAgo * f.MINUTE - timeOf(lines.at(-1));
   for (const { observedAt, ...line } of lines) {
@@ -88,4 +88,23 @@ export const textOf = (page, selector = "main") => page.locator(selector).innerT
 /** Presses a button that leads to a page, and waits for that page. */
 export async function press(page, name, role = "button") {
   await Promise.all([page.waitForEvent("load"), page.getByRole(role, { name, exact: true }).click()]);
+}
+
+/** A page whose clock the test moves. */
+export async function watch(service, path) {
+  const page = await open(service);
+  await page.clock.install();
+  await page.goto(path);
+  page.asking = new Set();
+  page.on("request", (request) => page.asking.add(request));
+  for (const end of ["requestfinished", "requestfailed"]) page.on(end, (request) => page.asking.delete(request));
+  return page;
+}
+
+/** Lets the page's time pass until it shows something. Time does not jump during an update, which would then be given up as too slow. */
+export function eventually(page, selector) {
+  return expect.poll(async () => {
+    if (page.asking.size === 0) await page.clock.fastForward(4 * f.SECOND);
+    return textOf(page, selector);
+  });
 }

@@ -62,6 +62,6 @@ test("Now gives a cluster that is not heard one line, which leads to its cure", 
   await expect.poll(() => page.goto("/").then(() => textOf(page))).toContain("in 3 clusters");
   expect((await page.locator("#in-prod .title").boundingBox()).y).toBeLessThan(600);
   await press(page, "prdo", "link");
-  expect(await textOf(page)).toMatch(/never heard.*HOLDUP_INGEST_KEY_PRDO.*holdup forget prdo/s);
+  expect(await textOf(page)).toMatch(/last refused.*HOLDUP_INGEST_KEY_PRDO.*holdup forget prdo/s);
   expect(await page.locator("main a").count()).toBe(0);
 });

@@ -1,25 +1,7 @@
 import { expect, test } from "vitest";
 import * as f from "../support/flux.ts";
 import { startService } from "../support/service.ts";
-import { failingService, open, textOf } from "./browser.ts";
-
-async function watch(service, path) {
-  const page = await open(service);
-  await page.clock.install();
-  await page.goto(path);
-  page.asking = new Set();
-  page.on("request", (request) => page.asking.add(request));
-  for (const end of ["requestfinished", "requestfailed"]) page.on(end, (request) => page.asking.delete(request));
-  return page;
-}
-
-/** Lets the page's time pass until it shows something. Time does not jump during an update, which would then be given up as too slow. */
-function eventually(page, selector) {
-  return expect.poll(async () => {
-    if (page.asking.size === 0) await page.clock.fastForward(4 * f.SECOND);
-    return textOf(page, selector);
-  });
-}
+import { eventually, failingService, textOf, watch } from "./browser.ts";
 
 const repair = (service) => service.play([["1:10", f.passes("apps", "a"), f.heartbeat("apps", "a")], ["1:30"]]);
 

@@ -12,12 +12,12 @@ const SCREENS = {
   "phone-large-text": { width: 320, colorScheme: "light", textSize: "200%" },
 };
 
-/** What reaches past the window's edge, or past its own. A field scrolls its text, and the skip link waits above the page. */
+/** What reaches past the window's edge, or past its own. A field and a patch scroll their text, and the skip link waits above the page. */
 function cutOff() {
   const past = (element) => {
     const { left, right, width } = element.getBoundingClientRect();
     const clips = element.clientWidth > 0 && element.scrollWidth > element.clientWidth + 1;
-    return width > 0 && (left < 0 || right > innerWidth + 1 || (clips && !element.matches("input, select")));
+    return width > 0 && (left < 0 || right > innerWidth + 1 || (clips && !element.matches("input, select, .unwrapped")));
   };
   return [...document.querySelectorAll("body *")].filter(past).map((element) => element.outerHTML.slice(0, 120));
 }
@@ -65,6 +65,10 @@ test("nothing is cut off on a laptop or at 320 px, with large text too, light an
       await page.emulateMedia({ colorScheme });
       await page.evaluate((size) => document.documentElement.style.setProperty("font-size", size), textSize);
       expect.soft(await page.evaluate(cutOff), `${name} on a ${screen}`).toEqual([]);
+      const wrapping = await page
+        .locator("pre", { hasText: "apiVersion:" })
+        .evaluateAll((all) => all.map((each) => getComputedStyle(each).textWrapMode));
+      expect.soft(wrapping, `a patch of ${name} on a ${screen}`).not.toContain("wrap");
       backgrounds.add(await page.evaluate(() => getComputedStyle(document.documentElement).backgroundColor));
       if (process.env.SCREENSHOTS)
         await page.screenshot({ path: `${process.env.SCREENSHOTS}/${name}-${screen}.png`, fullPage: true });

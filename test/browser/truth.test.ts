@@ -1,8 +1,11 @@
 import { expect, test } from "vitest";
 import { weekAt } from "../../src/digest/week.ts";
+import { signedPath } from "../../src/hub/links.ts";
+import { startDynamo } from "../support/dynamo.ts";
 import * as f from "../support/flux.ts";
-import { startService } from "../support/service.ts";
-import { failingService, open, press, textOf, WEB } from "./browser.ts";
+import { API_TOKEN, startService } from "../support/service.ts";
+import { recording } from "../support/timetable.ts";
+import { failingService, LONG_TEST_MS, open, press, replay, textOf, WEB } from "./browser.ts";
 
 const BEAT = f.heartbeat("apps", "a");
 
@@ -55,4 +58,83 @@ test("dates are the policy's zone's, and every time names its zone", async () =>
   expect(await textOf(page, ".card time")).toBe("6 Jan 2026, 02:58 GMT+13");
   await page.goto(path);
   expect(await textOf(page)).toMatch(/Since 6 Jan 2026, 02:58 GMT\+13.*Timeline\s+Tue 6 Jan 2026\s+[\d:]+ GMT\+13/s);
+});
+
+test("those who wait on one of several incidents are on Now, in History and on each incident's page", {
+  timeout: LONG_TEST_MS,
+}, async () => {
+  const service = await startService({ start: Date.now() - f.HOUR });
+  const events = recording("three-at-once").filter(({ timestamp }) => timestamp < "2026-12-25T18:04:00Z");
+  await replay(service, "prod", events, 3);
+  await service.advance(service.now + f.MINUTE);
+  const { id, evidence } = (await service.incidents()).find(({ evidence }) => evidence.undecided);
+  const counted = new RegExp(`${evidence.undecided} (more )?Kustomizations wait on this or on another`);
+  const page = await open(service);
+  for (const path of ["/", "/history"]) {
+    await page.goto(path);
+    expect(await textOf(page, `#incident-${id}`), path).toMatch(counted);
+  }
+  await page.goto(`/incidents/${id}`);
+  expect(await page.locator(".undecided .chip").count()).toBe(evidence.undecided);
+
+  const stranger = await open(service, { signedIn: false });
+  await stranger.goto(signedPath(API_TOKEN, id, Date.now() + f.HOUR));
+  expect(await textOf(stranger, ".undecided")).toMatch(counted);
+  for (const other of evidence.undecidedWith) expect(await stranger.content()).not.toContain(other.id);
+  expect(await textOf(stranger)).not.toContain("the incident about");
+});
+
+test("a recovery that comes after Resolve is shown", async () => {
+  const { service, id, path } = await failingService();
+  await service.call("POST", `/v1/incidents/${id}/resolve`, { reason: "It is known" });
+  await service.play([["5:00", f.passes("apps", "a"), BEAT], ["6:00"]]);
+  const page = await open(service);
+  for (const each of ["/history", path]) {
+    await page.goto(each);
+    expect(await textOf(page, "main .badge")).toBe("recovered");
+    expect(await textOf(page)).not.toMatch(/no recovery seen|Undo/);
+  }
+});
+
+test("Hazards says that snapshots are refused, and not that none was sent", async () => {
+  const { service } = await failingService();
+  await service.deliver({ items: [] }, { route: "snapshots", key: "wrong" });
+  const page = await open(service);
+  await expect
+    .poll(() => page.goto("/clusters/prod").then(() => textOf(page, "#hazards")))
+    .toContain("refuses the snapshots of prod");
+  expect(await textOf(page, "#hazards")).not.toMatch(/sent none|holdup connect/);
+});
+
+test("a team's token is told whose fault holds it, and is offered no act or command for it", async () => {
+  const token = "a-token-for-the-shop-team";
+  const policy = { tokens: { shop: { access: "write", namespaces: ["shop"] } } };
+  const { service, path } = await failingService({ policy, variables: { HOLDUP_TOKEN_SHOP: token } });
+  const waiting = [f.waits("shop/cart", "a"), f.waits("ads/banner", "a")];
+  await service.play([["1:00", waiting], ["3:00", waiting], ["4:00"]]);
+  const page = await open(service, { token });
+  await page.goto(path);
+  expect(await textOf(page, "#withheld")).toContain("Ask whoever owns the namespace apps");
+  expect(await textOf(page)).toContain("cart");
+  expect(await textOf(page)).not.toMatch(/banner|Acknowledge|kubectl/);
+  expect((await page.goto(`${path}/silence`)).status()).toBe(403);
+  await page.goto(`/digest?week=${weekAt(service.now, "UTC")}`);
+  expect([await textOf(page, "#suffered .title"), await page.locator("#ranking").count()]).toEqual(["Deployment apps/web", 0]);
+});
+
+test("while DynamoDB hangs, Now and an open incident's page answer, and History says why it cannot", async () => {
+  const dynamo = await startDynamo();
+  const { service, path } = await failingService({ variables: dynamo.variables });
+  dynamo.mode = "hanging";
+  const page = await open(service);
+  for (const [each, words] of [
+    ["/", /apps\/web/],
+    [path, /apps\/web.*History cannot be read just now/s],
+    ["/history", /History is not available/],
+    ["/digest", /History is not available/],
+    ["/clusters", /prod.*DynamoDB/s],
+  ]) {
+    await page.goto(each);
+    expect(await textOf(page), each).toMatch(words);
+  }
 });

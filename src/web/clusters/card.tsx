@@ -29,13 +29,14 @@ export function Checks({ checks }: { checks: Check[] }): JSX.Element {
 }
 
 export function ClusterFacts({ report, zone }: { report: ClusterReport; zone: string }): JSX.Element {
-  const { objects, openIncidents, lastHeardAt, lastSnapshotAt, lastRefusedAt, checks } = report;
+  const { objects, openIncidents, lastHeardAt, lastSnapshotAt, lastRefusedAt, agentVersion, checks } = report;
   const times = { "last heard": lastHeardAt, "last snapshot": lastSnapshotAt, "last refused": lastRefusedAt };
   return (
     <>
       <p class="facts">
-        {lastHeardAt ? <span>{counted(objects, "Flux object")}</span> : <span>never heard</span>}
+        {lastHeardAt && <span>{counted(objects, "Flux object")}</span>}
         {lastHeardAt && <span>{counted(openIncidents, "open incident")}</span>}
+        {agentVersion && <span>agent {agentVersion}</span>}
         {Object.entries(times).map(
           ([label, at]) =>
             at && (

@@ -4,6 +4,10 @@ import { checksOf } from "../../api/checks.ts";
 import { baseUrlOf } from "../../api/http.ts";
 import { cursorSchema, nextCursorOf } from "../../api/paging.ts";
 import { CLUSTERS_PER_PAGE } from "../../api/service.ts";
+import type { Remote } from "../../durable/remote.ts";
+import type { Page } from "../../history/history.ts";
+import type { ClusterReport } from "../../hub/cluster-checks.ts";
+import type { Hub } from "../../hub/hub.ts";
 import { checked } from "../../incident/problem.ts";
 import { iso } from "../../incident/time.ts";
 import { Hazards } from "../hazards.tsx";
@@ -13,21 +17,34 @@ import { isRefresh } from "../notice.ts";
 import { Time } from "../time.tsx";
 import { Checks, ClusterCards, ClusterFacts, NoClusters } from "./card.tsx";
 
+/** Cloudflare's free plan allows a request 50 calls, and each of these brings CLUSTERS_PER_PAGE reports. */
+const MAX_CALLS = 25;
+
+/** The reports of all clusters, so that the worst lead whatever their names. */
+async function reportsAfter(
+  hub: Remote<Hub>,
+  after: string | undefined,
+  url: string,
+  calls = MAX_CALLS,
+): Promise<Page<ClusterReport>> {
+  const first = await hub.clusters({ limit: CLUSTERS_PER_PAGE, after }, url);
+  if (!first.after || calls === 1) return first;
+  const rest = await reportsAfter(hub, first.after, url, calls - 1);
+  return { ...rest, items: [...first.items, ...rest.items] };
+}
+
 export const clustersPage = new Hono<WebEnv>();
 
 clustersPage.get("/clusters", async (c) => {
   const hub = hubFor(c);
   const [url, zone] = [baseUrlOf(c), zoneOf(c)];
   const after = checked(cursorSchema.optional(), c.req.query("cursor"), "cursor");
-  const [found, unheard, checks] = await Promise.all([
-    hub.clusters({ limit: CLUSTERS_PER_PAGE, after }, url),
-    // These lead the first page, wherever their names would put them.
-    after ? [] : hub.unheardClusters(url),
-    // These call Slack and the store, so a page that stays open does not repeat them.
+  const [found, checks] = await Promise.all([
+    reportsAfter(hub, after, url),
+    // These call the destinations and the store, so a page that stays open does not repeat them.
     isRefresh(c) ? [] : checksOf(c),
   ]);
-  const reports = [...new Map([...unheard, ...found.items].map((report) => [report.name, report])).values()];
-  const next = nextCursorOf(found);
+  const [reports, next] = [found.items, nextCursorOf(found)];
   const body = (
     <>
       <h1>Clusters</h1>
@@ -78,7 +95,14 @@ clustersPage.get("/clusters/:cluster", async (c) => {
           <IncidentCards incidents={incidents} zone={zone} />
         </section>
       )}
-      {lastHeardAt && <Hazards cluster={name} url={baseUrlOf(c)} report={await clusterFor(c, name).hazards()} />}
+      {lastHeardAt && (
+        <Hazards
+          cluster={name}
+          url={baseUrlOf(c)}
+          refusal={report.snapshotsRefused}
+          report={await clusterFor(c, name).hazards()}
+        />
+      )}
     </>
   );
   return page(c, `Cluster ${name}`, body);

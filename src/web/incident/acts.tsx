@@ -13,7 +13,7 @@ import { IncidentCards } from "./card.tsx";
 export function Actions({ incident: { id, status, acknowledged, evidence } }: { incident: Incident }): JSX.Element | null {
   const path = `/incidents/${id}`;
   if (status !== "open")
-    return evidence.closedBy ? (
+    return evidence.closedBy && !evidence.recoveredAt ? (
       <div class="actions" id="undo">
         <ActButton path={`${path}/reopen`} label="Undo: reopen it" quiet />
       </div>
@@ -48,6 +48,7 @@ export async function act(c: Context<WebEnv>, id: string, deed: (by: string) => 
 /** The page that asks before an act. The incident stays current above the form. */
 export function askFirst(c: Context<WebEnv>, incident: Incident, verb: string, fields: Child, wrong: boolean): Html {
   if (!mayWrite(c)) throw new Problem("The token that you signed in with can only read.", 403);
+  if (incident.withheld) throw new Problem("This fault lies outside your token's namespaces, so you cannot act on it.", 403);
   const body = (
     <>
       <h1>{verb} this incident?</h1>

@@ -3,6 +3,7 @@ import type { Affected, Incident } from "../../incident/incident.ts";
 import { isKustomization, type Ref, refKey, sameRef } from "../../incident/ref.ts";
 import { counted } from "../../incident/words.ts";
 import { heldLabel } from "../../wording/headline.ts";
+import { undecidedLabel } from "./card.tsx";
 import { ChipGroup } from "./chips.tsx";
 
 const MAX_IN_NARROW_BOX = 10;
@@ -31,6 +32,19 @@ function Blockers({ incident: { blockers, evidence } }: { incident: Incident }):
   );
 }
 
+function Undecided({ incident }: { incident: Incident }): JSX.Element | null {
+  const { undecided = 0, undecidedNames = [] } = incident.evidence;
+  const title = undecidedLabel(incident);
+  if (!title) return null;
+  const members = undecidedNames.map((name): Affected => ({ kind: "Kustomization", name, role: "waiting", link: "inferred" }));
+  const note = undecided > members.length ? `these are the first ${members.length}` : undefined;
+  return (
+    <div class="card undecided">
+      {members.length > 0 ? <ChipGroup title={title} note={note} members={members} /> : <strong>{title}</strong>}
+    </div>
+  );
+}
+
 /** Explains only the marks that the names have. */
 function legendOf({ status, evidence, affected, affectedCount }: Incident, named: Affected[]): string {
   const failed = evidence.early ? "have not finished reconciling" : "have failed";
@@ -55,7 +69,7 @@ export function Chain({ incident }: { incident: Incident }): JSX.Element | null 
   const ofOtherKinds = current.filter((member) => !isKustomization(member) && !isDrawn(member));
   const earlier = affected.filter((member) => member.earlier && !isDrawn(member));
   const named = [...held, ...ofOtherKinds, ...earlier];
-  if (named.length === 0 && chain.length < 2 && blockers.length < 2) return null;
+  if (named.length === 0 && chain.length < 2 && blockers.length < 2 && !evidence.undecided) return null;
   // The heading of a wait counts only those that wait for a dependency.
   const countsWaiters = status === "open" && evidence.early === "wait" && waitingCount > 0 && waitingCount < held.length;
   return (
@@ -78,6 +92,7 @@ export function Chain({ incident }: { incident: Incident }): JSX.Element | null 
           </li>
         )}
       </ol>
+      <Undecided incident={incident} />
       <p class="soft">{legendOf(incident, named)}</p>
     </section>
   );

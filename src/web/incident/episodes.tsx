@@ -7,7 +7,10 @@ import { lengthOf } from "./card.tsx";
 
 const MAX_LISTED = 10;
 
-function endingOf({ recovery }: Episode): string {
+function endingOf(episode: Episode, { episodes, evidence }: Incident): string {
+  const { recovery } = episode;
+  if (episode === episodes.at(-1) && evidence.recoveredAt) return "resolved by hand, and recovered later";
+  if (episode === episodes.at(-1) && evidence.stillFailing) return "deploys flow again, with no recovery seen";
   return recovery === "unknown" ? "no recovery seen" : (recovery ?? "still open");
 }
 
@@ -47,7 +50,7 @@ export function Episodes({ incident, zone }: { incident: Incident; zone: string 
       <ol class="plain">
         {episodes.slice(-MAX_LISTED).map((episode) => (
           <li>
-            <Time at={episode.startedAt} zone={zone} />, for {span(lengthOf(episode))}: {endingOf(episode)}
+            <Time at={episode.startedAt} zone={zone} />, for {span(lengthOf(episode))}: {endingOf(episode, incident)}
             {episode.held > 0 && `, ${counted(episode.held, "Kustomization")} affected`}
           </li>
         ))}

@@ -14,18 +14,19 @@ function partOf(part: Part, zone: string): Child {
   return "code" in part ? <code>{part.code}</code> : <Time at={iso(part.time)} zone={zone} />;
 }
 
-/** The lines of the incident's message, less the chain and Flux's words, which have sections of their own. */
+/** The lines of the incident's message, less the chain, which has a section of its own. */
 export function Facts({ incident, zone, place }: { incident: Incident; zone: string; place: Place }): JSX.Element {
   const { evidence, silenced, status } = incident;
-  const lines = factsOf(
-    { ...incident, evidence: { ...evidence, quote: undefined } },
-    { timeZone: zone, place, withoutChain: true },
-  );
+  const lines = factsOf(incident, { timeZone: zone, place, withoutChain: true });
   const related = [...(evidence.undecidedWith ?? []), ...(evidence.possibleHolders ?? [])];
+  const log = evidence.log && evidence.log.length > 0 && <pre id="log">{evidence.log.join("\n")}</pre>;
   return (
     <div>
       {lines.map((line) => (
-        <p>{line.map((part) => partOf(part, zone))}</p>
+        <>
+          <p>{line.map((part) => partOf(part, zone))}</p>
+          {line[0] === "Why: " && log}
+        </>
       ))}
       {status === "open" &&
         related.map(({ id, root }) => (

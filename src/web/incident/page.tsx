@@ -14,6 +14,7 @@ import { Episodes } from "./episodes.tsx";
 import { Facts } from "./facts.tsx";
 import { FluxError, Next, Prevention } from "./remedies.tsx";
 import { Timeline } from "./timeline.tsx";
+import { Withheld } from "./withheld.tsx";
 
 const ENTRIES_PER_PAGE = 300;
 
@@ -29,10 +30,12 @@ incidentPage.get("/incidents/:id", async (c) => {
     return c.redirect(
       c.var.user ? `/incidents/${mergedInto}` : signedPath(tokenOf(c).secret, mergedInto, Number(c.req.query("expires")) * 1000),
     );
-  const after = checked(cursorSchema.optional(), c.req.query("cursor"), "cursor");
+  const { cursor: given, ...query } = c.req.query();
+  const after = checked(cursorSchema.optional(), given, "cursor");
   // The page is wanted most when something is down, so it does without history if it must.
-  const timeline = await hub.timeline(id, { limit: ENTRIES_PER_PAGE, after }).catch(() => undefined);
+  const timeline = await hub.timeline(id, { limit: ENTRIES_PER_PAGE, after, newestFirst: true }).catch(() => undefined);
   const next = timeline && nextCursorOf(timeline);
+  const timelinePath = (cursor?: string): string => `?${new URLSearchParams({ ...query, ...(cursor && { cursor }) })}#timeline`;
   const place = policyFor(configOf(c.env).policy, cluster);
   const body = (
     <>
@@ -44,21 +47,25 @@ incidentPage.get("/incidents/:id", async (c) => {
         <a href="#timeline">Timeline ↓</a>
       </p>
       <h1>{headingOf(incident)}</h1>
-      {mayWrite(c) && <Actions incident={incident} />}
+      <Withheld incident={incident} />
+      {mayWrite(c) && !incident.withheld && <Actions incident={incident} />}
       {!c.var.user && status === "open" && <a href={`/sign-in?next=/incidents/${id}`}>Sign in to acknowledge it</a>}
       <Facts incident={incident} zone={zone} place={place} />
       <Next incident={incident} place={place} />
       <Chain incident={incident} />
       <KeptCommits incident={incident} zone={zone} linked={Boolean(c.var.user)} />
       <FluxError incident={incident} />
-      {incident.advice.map((advice) => (
-        <Prevention advice={advice} />
-      ))}
+      <div id="prevention">
+        {incident.advice.map((advice) => (
+          <Prevention advice={advice} />
+        ))}
+      </div>
       <Episodes incident={incident} zone={zone} />
       <section id="timeline">
         <h2>Timeline</h2>
-        {timeline ? <Timeline entries={timeline.items} zone={zone} /> : <p>History cannot be read just now.</p>}
-        {next && <a href={`?${new URLSearchParams({ ...c.req.query(), cursor: next })}#timeline`}>Later entries</a>}
+        {next && <a href={timelinePath(next)}>Earlier entries</a>}
+        {timeline ? <Timeline entries={timeline.items.toReversed()} zone={zone} /> : <p>History cannot be read just now.</p>}
+        {after && <a href={timelinePath()}>The latest entries</a>}
       </section>
     </>
   );

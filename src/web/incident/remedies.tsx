@@ -8,7 +8,7 @@ import { Copyable } from "../parts.tsx";
 // The sections of an incident's page that help to mend it.
 
 export function Next({ incident, place }: { incident: Incident; place: Place }): JSX.Element | null {
-  if (incident.status !== "open" && !incident.evidence.stillFailing) return null;
+  if (incident.withheld || (incident.status !== "open" && !incident.evidence.stillFailing)) return null;
   const retry = retryCommand(incident, place);
   return (
     <section id="next">
@@ -44,7 +44,7 @@ export function Prevention({ advice: { summary, detail, patch, target } }: { adv
       <h2>To prevent it: {summary}</h2>
       <p>{detail}</p>
       {patch && target && <p class="soft">Merge this into {refLabel(target)}:</p>}
-      {patch && <Copyable text={patch} what="the patch" />}
+      {patch && <Copyable text={patch} what="the patch" unwrapped />}
     </section>
   );
 }

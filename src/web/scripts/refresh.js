@@ -15,6 +15,9 @@ const callbacks = {
   beforeAttributeUpdated: (name) => name !== "open",
 };
 
+/** All that the page says, but for the time of its update. */
+const shownText = () => [...content.querySelectorAll(":scope > :not(.updated)")].map((part) => part.textContent).join();
+
 /** Gives the reason if it could not. */
 async function update() {
   const headers = { accept: "text/html", "holdup-refresh": "1" };
@@ -22,7 +25,10 @@ async function update() {
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
   const fresh = page.querySelector("#content[data-refresh]");
   if (!fresh) return page.querySelector(".sign-in") ? "signed-out" : "failed";
+  const before = shownText();
   Idiomorph.morph(content, [...fresh.childNodes], { morphStyle: "innerHTML", callbacks });
+  // The notice of an act tells how things stood then.
+  if (shownText() !== before) document.getElementById("notice")?.remove();
   document.title = page.title;
   // An incident that was merged leads to its survivor.
   if (response.redirected) history.replaceState(null, "", response.url);
@@ -51,7 +57,23 @@ async function refresh() {
   timer = setTimeout(refresh, document.hidden ? everyMs * HIDDEN_SLOWER_BY : everyMs);
 }
 
+/** Each act's address fills its form in from the query, so signing in again leads back to what was typed. */
+function keepTyped({ target }) {
+  const form = content.querySelector("form[data-kept][method=post]");
+  if (!form || !target.matches("a")) return;
+  target.search = new URLSearchParams({ next: `${location.pathname}?${new URLSearchParams(new FormData(form))}` });
+}
+
+/** A browser can bring a page back as it was left: old, and with the choice that led away from it. */
+function comeBack({ persisted }) {
+  if (!persisted) return;
+  for (const form of content.querySelectorAll("form[method=get]")) form.reset();
+  refresh();
+}
+
 if (content) {
+  warning.addEventListener("click", keepTyped);
+  addEventListener("pageshow", comeBack);
   timer = setTimeout(refresh, everyMs);
   document.addEventListener("visibilitychange", () => document.hidden || refresh());
   addEventListener("online", refresh);

@@ -1,6 +1,6 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
 import type { Incident } from "../../incident/incident.ts";
-import { fits, matchLabel } from "../../incident/match.ts";
+import { fitsCluster, matchLabel } from "../../incident/match.ts";
 import { covers, type Silence } from "../../incident/silence.ts";
 import { counted } from "../../incident/words.ts";
 import { headingOf } from "../incident/card.tsx";
@@ -47,7 +47,7 @@ interface Props {
 export function SilenceCard({ silence, open, clusters, zone, mayEnd }: Props): JSX.Element {
   const { id, cluster, reason, author, endsAt } = silence;
   const covered = open.filter((incident) => covers(silence, incident));
-  const isUnknown = cluster && !clusters.some((name) => fits(cluster.toLowerCase(), name));
+  const isUnknown = cluster && !clusters.some((name) => fitsCluster(cluster.toLowerCase(), name));
   return (
     <li class={covered.length > 0 ? "card warn" : "card none"} id={`silence-${id}`}>
       <div class="row">

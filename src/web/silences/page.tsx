@@ -1,6 +1,6 @@
 import { Hono } from "hono";
 import type { JSX } from "hono/jsx/jsx-runtime";
-import { hubFor, mayWrite } from "../../api/access.ts";
+import { hubFor, mayEnd, mayWrite } from "../../api/access.ts";
 import type { RuleUse } from "../../api/schemas.ts";
 import { matchLabel } from "../../incident/match.ts";
 import { Problem } from "../../incident/problem.ts";
@@ -43,7 +43,7 @@ async function silence(hub: ReturnType<typeof hubFor>, values: Values, author: s
   return hub.silenceOnce([data]).then(
     () => undefined,
     (error) => {
-      if (error instanceof Problem && error.status < 500) return { [error.status === 403 ? "cluster" : ""]: error.message };
+      if (error instanceof Problem && error.status < 500) return { "": error.message };
       throw error;
     },
   );
@@ -74,7 +74,7 @@ silencesPage.on(["GET", "POST"], "/silences", async (c) => {
         {silences
           .toSorted((a, b) => Date.parse(b.startsAt) - Date.parse(a.startsAt))
           .map((each) => (
-            <SilenceCard silence={each} open={open} clusters={clusters} zone={zoneOf(c)} mayEnd={mayWrite(c)} />
+            <SilenceCard silence={each} open={open} clusters={clusters} zone={zoneOf(c)} mayEnd={mayEnd(c, each)} />
           ))}
       </ul>
       {mayWrite(c) && <SilenceForm form={{ values: { duration: "2h", ...values }, errors }} clusters={clusters} />}
@@ -86,7 +86,7 @@ silencesPage.on(["GET", "POST"], "/silences", async (c) => {
 
 silencesPage.post("/silences/:id/end", async (c) => {
   const notice = await hubFor(c)
-    .endSilence(c.req.param("id"))
+    .endSilence(c.req.param("id"), c.var.user as string)
     .then(
       (ended) => `The silence of ${matchLabel(ended)} has ended.`,
       (error) => {
