@@ -415,6 +415,12 @@ describe("a workload", () => {
       "20:00",
       { b: { firstLiveAt: null, status: expect.stringMatching(/held|unverified/) }, c: { status: "live" } },
     ],
+    [
+      "has not if the old check fails once more first",
+      [...dropped.slice(0, -1), ["6:00", f.timesOut("web", "b", 2 * f.MINUTE, WEB)], ["6:05", all("c")]],
+      "20:00",
+      { b: { firstLiveAt: null } },
+    ],
     ["pays when it is changed again", [...dropped, ["9:00", change("d", DEPLOYMENT)]], "9:20", { b: { status: "live" } }],
     [
       "that nothing checks is waited for while snapshots show it unready",
@@ -546,6 +552,16 @@ describe("a Kustomization or a ResourceSet", () => {
       { b: { firstLiveAt: null } },
     ],
     [
+      "is not paid for by the run before, which ends in the same second",
+      [
+        ...KNOWN,
+        ["1:00", f.commit("x", "Docs"), beats("x", "infra", "api")],
+        ["2:00", f.commit("b", "Break"), f.applies("web", "b", DEPLOYMENT), beats("x", "web"), beats("b", "infra", "api")],
+      ],
+      "3:00",
+      { b: neverLive("rolling") },
+    ],
+    [
       "a ResourceSet pays with its list, and passes the debt on",
       [...KNOWN, ["2:00", change("b", "ResourceSet/flux-system/teams configured")], ["2:02", set], ["3:00", upgrades("1.1.0")]],
       "3:10",
@@ -583,4 +599,13 @@ test("a commit that the branch was reset past stays unverified, and a later one 
       .summaries("all")[0][1]
       .filter(({ unverified }) => unverified),
   ).toHaveLength(1);
+});
+
+test("a reset to a commit from before Holdup ran is a reset too", () => {
+  const cluster = follow([
+    ["0:00", all("old")],
+    ["2:00", f.commit("b", "Break"), beats("b", "infra", "api"), f.buildFails("web", "b")],
+    ["4:00", f.commit("old", "Old"), all("old")],
+  ]);
+  expect([cluster.at("9:00", "b"), cluster.at("9:00", "old")]).toMatchObject([neverLive("unverified"), { status: "live" }]);
 });

@@ -7,7 +7,7 @@ import type { Change, Debt } from "../store/commit.ts";
 import type { FluxObject } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
 import { BURST_MS, OUTCOME_DUE_MS } from "../store/timings.ts";
-import { changeOf, debtsTo, isCovered, owe, updateDebts } from "./debts.ts";
+import { changeOf, debtsTo, isCovered, owe, settleAround, updateDebts } from "./debts.ts";
 import { oweAction, passOn, releasesUsing } from "./releases.ts";
 import { arrivalsOf } from "./revisions.ts";
 import { debtsOf, listsOf, logsOf, progressOf } from "./tables.ts";
@@ -49,16 +49,16 @@ function oweFor(store: Store, applier: FluxObject, { ref, action }: Applied, cha
   else if (WORKLOAD_KINDS.has(ref.kind)) {
     // What a check once found wrong with it is not so of its new spec.
     updateDebts(store, key, change.at, () => (store.hasSnapshots ? undefined : "paid"));
-    if (store.hasSnapshots && !owner.remote && !isCovered(owner, key)) owe(store, debt);
+    if (store.hasSnapshots && !owner.remote && !isCovered(owner, key, change.at)) owe(store, debt);
   } else if (!object || owner.remote) return;
   else if (isRelease(ref)) oweAction(store, object, debt);
   else if (isApplier(ref) || isSource(ref)) {
     const progress = progressOf(object);
-    // Its check may be another from now on.
-    progress.covers = undefined;
+    if (progress.covers) progress.coversUntil ??= change.at;
     if (debt.created && isKustomization(ref)) progress.createdAfter = change.after;
     owe(store, debt);
     passOn(store, object);
+    settleAround(store, object, change.at);
   }
 }
 

@@ -1,49 +1,66 @@
 import { isSameChart } from "../../flux/charts.ts";
-import { isFluxObject, isRelease, isSource } from "../../flux/kinds.ts";
+import { isFluxObject, isSource } from "../../flux/kinds.ts";
 import { isKustomization, refKey, sameRef } from "../../incident/ref.ts";
 import { MINUTE_MS, SECOND_MS } from "../../incident/time.ts";
 import type { Change, Debt, Progress } from "../store/commit.ts";
+import type { FluxObject } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
 import { BURST_MS, SAME_RUN_MS, SNAPSHOT_FRESH_MS, STATUS_LAG_MS } from "../store/timings.ts";
-import { debtsOf, noteMove, progressOf, reviewSoon } from "./tables.ts";
+import { areEventsLate, debtsOf, noteMove, progressOf, reviewSoon } from "./tables.ts";
 
 // Each object that a commit changed owes an outcome. Whether it has paid follows from its facts, in whatever order they came.
 
 const MAX_DEBTS = 8;
 
 export const changeOf = ({ by, after, revision, at, via }: Change): Change => ({ by, after, revision, at, via });
-export const isCovered = (owner: Progress | undefined, key: string): boolean =>
-  owner?.covers === true || (owner?.covers?.includes(key) ?? false);
+
+/** Whether a Kustomization's check that began at this time is known to cover an object. */
+export function isCovered({ covers, coversUntil }: Progress, key: string, beganAt: number): boolean {
+  return (covers === true || Boolean(covers?.includes(key))) && (!coversUntil || beganAt < coversUntil - STATUS_LAG_MS);
+}
 
 /** Whether a Kustomization's good run ended after it had applied a change. Times have whole seconds. */
-const endsAfter = ({ good }: Progress, { at, revision, after }: Change): boolean =>
-  good !== undefined &&
-  (good.at > at || (good.at === at ? good.revision !== after : good.revision === revision && at - good.at <= STATUS_LAG_MS));
+const endsAfter = ({ good }: Progress, { at, revision }: Change): boolean =>
+  good !== undefined && (good.at > at || (good.revision === revision && at - good.at <= STATUS_LAG_MS));
 
-/** What the facts say of a debt: it is paid, or it will be if nothing is heard for so many milliseconds, or neither. */
-function verdictOf(store: Store, debt: Debt, progress: Progress): "paid" | number | undefined {
-  const { object, kind, at } = debt;
-  const { good, failedAt, pulls = [] } = progress;
-  const owner = store.objects.get(debt.appliedBy)?.progress;
-  const isChecked =
-    owner && isCovered(owner, refKey(object)) && endsAfter(owner, debt) && (owner.good?.at ?? 0) >= (failedAt ?? 0);
-  if (progress.statusless || (kind === "spec" && isChecked && !isSource(object) && !progress.unwaited)) return "paid";
+/** A debt is paid, or it will be if nothing is heard for so many milliseconds, or neither. */
+type Verdict = "paid" | number | undefined;
+
+/** A passed check pays for what it covers. It sees a release as ready until that begins on a new chart or new values. */
+function byCheck(store: Store, debt: Debt, { failedAt = 0, unwaited }: Progress): Verdict {
+  const { object, kind, failed, appliedBy = debt.by } = debt;
+  const owner = store.objects.get(appliedBy)?.progress;
+  if (!owner?.good || owner.failedAt || !(kind === "spec" || failed) || isSource(object) || unwaited) return undefined;
+  if (!isCovered(owner, refKey(object), owner.good.beganAt) || !endsAfter(owner, debt) || owner.good.at < failedAt)
+    return undefined;
+  // The list that tells of a change to that check may be on its way.
+  return failed && areEventsLate(store) ? BURST_MS : "paid";
+}
+
+/** A list is sent when all of it has been applied, so what it set off can begin, and even end, a moment before it. */
+function byOwnWord(store: Store, debt: Debt, progress: Progress): Verdict {
+  const { object, kind, at, created, doubted } = debt;
+  const { good, failedAt, unreadyAt = 0, pulls = [] } = progress;
+  const quiet = (ms: number): Verdict => (doubted ? undefined : ms);
+  if (progress.statusless) return "paid";
   if (kind === "attempt") return progress.applied?.revision !== debt.after || endsAfter(progress, debt) ? "paid" : undefined;
   if (failedAt !== undefined) return undefined;
   if (kind === "run") return endsAfter(progress, debt) ? "paid" : undefined;
   // A workload waits for the next snapshot. If snapshots stop, no input could show more than its Kustomization's run does.
-  if (!isFluxObject(object)) return store.hasSnapshots ? SNAPSHOT_FRESH_MS : 0;
-  // A list is sent when all of it has been applied, so what it set off can begin, and even end, a moment before it.
-  if (!good || good.beganAt < at - (isKustomization(object) ? STATUS_LAG_MS : SAME_RUN_MS))
-    // A source that needs no new artifact sends no event, so it owes only a minute without an error, or the next snapshot.
-    return isSource(object) ? MINUTE_MS * (store.hasSnapshots ? 2 : 1) : undefined;
-  // A run that began as the spec was changed may have had the old one, and then another follows at once.
-  if (isKustomization(object) && (debt.created || good.beganAt > at + SECOND_MS)) return "paid";
-  if (isKustomization(object)) return (progress.unreadyAt ?? 0) < good.at ? BURST_MS : undefined;
+  if (!isFluxObject(object)) return quiet(SNAPSHOT_FRESH_MS);
+  if (isKustomization(object)) {
+    if (!good || good.beganAt < at - STATUS_LAG_MS) return undefined;
+    if (created || good.isRerun || good.beganAt > at + SECOND_MS) return "paid";
+    // A run that began as the spec was changed may have had the old one. Then another follows at once.
+    return unreadyAt < good.at ? quiet(BURST_MS) : undefined;
+  }
+  // A source that needs no new artifact sends no event, so it owes only a minute without an error, or the next snapshot.
+  if (!good || good.beganAt < at - SAME_RUN_MS)
+    return isSource(object) ? quiet(MINUTE_MS * (store.hasSnapshots ? 2 : 1)) : undefined;
   if (kind === "chart" && !pulls.some((pull) => pull.at >= at && isSameChart(pull.revision, good.revision))) return undefined;
   // A source's new artifact pays by passing the debt on.
   if (isSource(object) && pulls.some((pull) => pull.at >= at - SAME_RUN_MS)) return undefined;
-  return isRelease(object) && progress.unwaited && store.hasSnapshots ? SNAPSHOT_FRESH_MS : "paid";
+  return progress.unwaited && store.hasSnapshots ? quiet(SNAPSHOT_FRESH_MS) : "paid";
 }
 
 /** Changes an object's debts, and deletes those for which `work` says that they were paid at `at`. */
@@ -69,8 +86,10 @@ export function updateDebts(store: Store, key: string, at: number, work: (debt: 
 /** Pays what the facts now show as paid. */
 export function settle(store: Store, key: string, at: number): void {
   updateDebts(store, key, at, (debt) => {
-    const verdict = verdictOf(store, debt, store.objects.get(key)?.progress ?? {});
-    if (typeof verdict === "number" && !debt.doubted) debt.quietUntil ??= store.now + verdict;
+    const progress = store.objects.get(key)?.progress ?? {};
+    const own = byOwnWord(store, debt, progress);
+    const verdict = own === "paid" ? own : (byCheck(store, debt, progress) ?? own);
+    if (typeof verdict === "number") debt.quietUntil ??= store.now + verdict;
     else if (!debt.unclaimed) debt.quietUntil = undefined;
     return verdict;
   });
@@ -112,11 +131,17 @@ export function owe(store: Store, debt: Debt): void {
 }
 
 /** All that is owed for what a Kustomization changed. */
-export function debtsTo(store: Store, { ref, progress }: { ref: Debt["object"]; progress?: Progress }): Debt[] {
+export function debtsTo(store: Store, { ref, progress }: FluxObject): Debt[] {
   if (!progress?.debtors) return [];
   const own = refKey(ref);
   const debts = progress.debtors.flatMap((key) => debtsOf(store).get(key) ?? []);
   const open = debts.filter(({ by, appliedBy }) => by === own || appliedBy === own);
   progress.debtors = open.length > 0 ? [...new Set(open.map(({ object }) => refKey(object)))] : undefined;
   return open;
+}
+
+/** Looks again at a Kustomization's own debts, and at those that its check may cover. */
+export function settleAround(store: Store, object: FluxObject, at: number): void {
+  const refs = [object.ref, ...debtsTo(store, object).map((debt) => debt.object)];
+  for (const key of new Set(refs.map(refKey))) settle(store, key, at);
 }

@@ -107,7 +107,8 @@ export function followIncident(store: Store, { id, status, recovery, evidence, a
       commit.blame = Object.keys(blame).length > 0 ? Object.fromEntries(Object.entries(blame).slice(-MAX_HOLDERS)) : undefined;
       if (isBlamed && status === "open") Object.assign(commit, { taken: undefined, liveAt: undefined });
       const unrecovered = commit.unrecovered?.filter((other) => other !== id) ?? [];
-      if (recovery === "unknown" && (isBlamed || commit.heldBy?.includes(id))) unrecovered.push(id);
+      if ((recovery === "unknown" || evidence.stillFailing === "certain") && (isBlamed || commit.heldBy?.includes(id)))
+        unrecovered.push(id);
       commit.unrecovered = unrecovered.length > 0 ? unrecovered.slice(-MAX_HOLDERS) : undefined;
     });
   if (incident && status === "open" && isNews && blamedIn[0]) takeBack(store, incident, blamedIn[0], blamed);

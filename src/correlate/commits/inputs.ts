@@ -7,14 +7,14 @@ import { isKustomization, refKey } from "../../incident/ref.ts";
 import type { Debt } from "../store/commit.ts";
 import type { FluxObject } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
-import { BURST_MS, SAME_RUN_MS, STATUS_LAG_MS } from "../store/timings.ts";
+import { BURST_MS, COMMIT_SETTLES_MS, OUTCOME_DUE_MS, SAME_RUN_MS, STATUS_LAG_MS } from "../store/timings.ts";
 import { noteChanges } from "./changes.ts";
 import { doubt, settle, updateDebts } from "./debts.ts";
 import { followRun, noteApplied, noteRevision } from "./kustomizations.ts";
 import { noteAction, noteArtifact, passOn } from "./releases.ts";
 import { reviewCommits } from "./review.ts";
 import { describeRevision, noteCommit, setSources } from "./revisions.ts";
-import { debtsOf, listUnder, progressOf, reviewSoon } from "./tables.ts";
+import { commitsStateOf, debtsOf, listUnder, progressOf, reviewSoon } from "./tables.ts";
 
 const MAX_LISTINGS = 100;
 
@@ -29,6 +29,8 @@ export function followEvent(
   const [{ ref, failure }, { revision, originRevision }] = [object, metadata];
   const [key, progress] = [refKey(ref), progressOf(object)];
   const { good, failedAt = 0, silent } = progress;
+  const state = commitsStateOf(store);
+  if (store.now - at > COMMIT_SETTLES_MS && store.now - (state.lateAt ?? 0) > OUTCOME_DUE_MS) state.lateAt = store.now;
   // Events that come in a burst, long after they were sent, leave no time for a review between two commits.
   if (reading.type === "fetched" && hasCommits(ref) && at < store.now - BURST_MS) reviewCommits(store, key);
   // Of a success and an error in one second, the object's health tells which was last.
@@ -76,7 +78,8 @@ function noteSettings(store: Store, object: FluxObject, sighting: Sighting, at: 
       object,
       [source, chartRef, ...valuesFrom].flatMap((each) => (each ? refKey(each) : [])).slice(0, MAX_LISTINGS),
     );
-  } else if (!isSource(ref)) progress.covers = waits || covers.slice(0, MAX_LISTINGS).map(refKey);
+  } else if (!isSource(ref))
+    Object.assign(progress, { covers: waits || covers.slice(0, MAX_LISTINGS).map(refKey), coversUntil: undefined });
   if (isKustomization(ref) && source) setSources(store, object, [refKey(source)]);
 }
 

@@ -1,22 +1,29 @@
+import type { Fault } from "../../flux/fault.ts";
 import { isRelease, WORKLOAD_KINDS } from "../../flux/kinds.ts";
 import type { Reading } from "../../flux/read-event.ts";
-import { refKey } from "../../incident/ref.ts";
+import { type Ref, refKey, toRef } from "../../incident/ref.ts";
+import { SECOND_MS } from "../../incident/time.ts";
 import type { Change } from "../store/commit.ts";
 import type { FluxObject } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
 import { SAME_RUN_MS, STATUS_LAG_MS, WAVE_START_MS } from "../store/timings.ts";
 import { noteList } from "./changes.ts";
-import { changeOf, debtsTo, owe, settle } from "./debts.ts";
+import { changeOf, owe, settle, settleAround } from "./debts.ts";
 import { arrivalsOf, inferCommit, revisionBefore, setSources } from "./revisions.ts";
 import { debtsOf, listedUnder, listsOf, noteMove, progressOf, reviewSoon } from "./tables.ts";
 
 const MAX_COVERED = 200;
 
+/** One run can end, and the next begin, in one second. */
+function isBefore(store: Store, revision: string, other = ""): boolean {
+  return (store.commits.get(revision)?.at ?? 0) < (store.commits.get(other)?.at ?? 0);
+}
+
 /** No event names a Kustomization's source. The revisions that it reports on show it. */
 export function noteRevision(store: Store, object: FluxObject, revision: string, at: number): void {
   const progress = progressOf(object);
   const { at: lastAt = at, sources = [], revision: before } = progress;
-  if (at < lastAt || (at === lastAt && revision === progress.applied?.after)) return;
+  if (at < lastAt || (at === lastAt && isBefore(store, revision, before))) return;
   Object.assign(progress, { at, revision });
   if (revision === before) return;
   const [only, another] = sources;
@@ -35,7 +42,11 @@ export function noteRevision(store: Store, object: FluxObject, revision: string,
 export function noteApplied(store: Store, object: FluxObject, revision: string, at: number): void {
   const progress = progressOf(object);
   const { applied } = progress;
-  if (applied && (applied.revision === revision || at < applied.at || (at === applied.at && revision === applied.after))) return;
+  if (
+    applied &&
+    (applied.revision === revision || at < applied.at || (at === applied.at && isBefore(store, revision, applied.revision)))
+  )
+    return;
   progress.applied = { revision, at, after: applied?.revision };
   noteMove(store, object, at);
 }
@@ -51,57 +62,44 @@ function leaveSources(store: Store, object: FluxObject, revision: string, beganA
   if (!sources.every(fits)) setSources(store, object, sources.filter(fits));
 }
 
-function noteCovered(object: FluxObject, keys: string[]): void {
+/** A check that began at this time covers these objects. What earlier checks covered no longer holds if its spec has changed. */
+function noteCovered(object: FluxObject, refs: Ref[], beganAt: number): void {
   const progress = progressOf(object);
-  if (progress.covers !== true && keys.length > 0)
-    progress.covers = [...new Set([...(progress.covers ?? []), ...keys])].slice(-MAX_COVERED);
+  const changedAt = progress.changed?.at ?? 0;
+  if (refs.length === 0) return;
+  if (beganAt < changedAt - STATUS_LAG_MS) progress.coversUntil ??= changedAt;
+  else if (progress.coversUntil) Object.assign(progress, { covers: undefined, coversUntil: undefined });
+  if (progress.covers !== true)
+    progress.covers = [...new Set([...(progress.covers ?? []), ...refs.map(refKey)])].slice(-MAX_COVERED);
 }
 
 /** A check that was running before a release finished, and passed at its next poll, waits for that release. */
-function notePass(store: Store, object: FluxObject, change: Change, checkMs: number, wasWell: boolean): void {
-  const { at, revision, by } = change;
-  const list = listsOf(store)
-    .get(by)
-    ?.findLast((each) => each.revision === revision);
+function notePass(store: Store, object: FluxObject, changed: string[], at: number, checkMs: number): void {
   const wasAwaited = ({ ref, progress: { good } = {} }: FluxObject): boolean =>
     isRelease(ref) && good !== undefined && at - good.at <= Math.min(SAME_RUN_MS + STATUS_LAG_MS, checkMs - SAME_RUN_MS);
-  noteCovered(
-    object,
-    store.objects
-      .all(list?.changed ?? [])
-      .filter(wasAwaited)
-      .map(({ ref }) => refKey(ref)),
-  );
-  // After a good run, only one that changed something reports that its check has passed.
-  if (!list && wasWell) noteList(store, by, change, undefined);
+  const awaited = store.objects.all(changed).flatMap((each) => (wasAwaited(each) ? each.ref : []));
+  noteCovered(object, awaited, at - checkMs);
 }
 
 /** A workload that a commit changed and that a check has found unready needs evidence of its own: the check can be dropped. */
-function noteFailedCheck(store: Store, object: FluxObject, blockers: FluxObject["ref"][], at: number): void {
+function noteFailedCheck(store: Store, object: FluxObject, { blockers, durationMs = 0 }: Fault, at: number): void {
   const by = refKey(object.ref);
-  if (at > (object.progress?.changed?.at ?? 0) || object.progress?.changed?.paidAt) noteCovered(object, blockers.map(refKey));
-  const runs = debtsOf(store).get(by) ?? [];
-  const lists =
-    listsOf(store)
-      .get(by)
-      ?.filter((list) => runs.some(({ revision }) => revision === list.revision)) ?? [];
-  for (const blocker of blockers.filter(({ kind }) => WORKLOAD_KINDS.has(kind)))
-    for (const list of lists.filter(({ changed }) => changed?.includes(refKey(blocker))))
-      owe(store, { ...changeOf(list), object: blocker, kind: "spec", appliedBy: by, doubted: true, failed: true });
+  noteCovered(object, blockers, at - durationMs);
+  const [runs = [], lists = []] = [debtsOf(store).get(by), listsOf(store).get(by)];
+  for (const list of lists.filter((each) => runs.some(({ revision }) => revision === each.revision)))
+    for (const blocker of blockers.filter((ref) => WORKLOAD_KINDS.has(ref.kind) && list.changed?.includes(refKey(ref))))
+      owe(store, { ...changeOf(list), object: toRef(blocker), kind: "spec", appliedBy: by, doubted: true, failed: true });
 }
 
-/** A Kustomization has run well, which also pays for what its check is known to cover. */
-export function noteGoodRun(store: Store, object: FluxObject, at: number, beganAt: number, revision: string | undefined): void {
+function noteGoodRun(store: Store, object: FluxObject, at: number, beganAt: number, revision: string): void {
   const progress = progressOf(object);
-  const { good } = progress;
-  if (at < (good?.at ?? 0)) return;
-  progress.good = {
-    at,
-    beganAt: good?.at === at && good.revision === revision ? Math.min(good.beganAt, beganAt) : beganAt,
-    revision,
-  };
-  for (const key of new Set([object.ref, ...debtsTo(store, object).map((debt) => debt.object)].map(refKey)))
-    settle(store, key, at);
+  const last = progress.good?.revision === revision ? progress.good : undefined;
+  if (at < (progress.good?.at ?? 0)) return;
+  // Only a new spec has it run again at once with the same revision.
+  const isRerun = (last && at > last.at + SECOND_MS && Math.abs(beganAt - last.at) <= STATUS_LAG_MS) || undefined;
+  progress.good = last?.at === at ? { ...last, beganAt: Math.min(last.beganAt, beganAt) } : { at, beganAt, revision, isRerun };
+  settleAround(store, object, at);
+  leaveSources(store, object, revision, beganAt);
 }
 
 /** Follows a Kustomization from revision to revision. Gives the change that its event's list stands for, if any. */
@@ -124,23 +122,20 @@ export function followRun(store: Store, object: FluxObject, reading: Reading, at
   // Flux also applies what has drifted, and runs into outages, at a revision that it has long had.
   const isNew = applied?.revision !== revision || at <= applied.at + STATUS_LAG_MS;
 
-  if (reading.type === "passed")
-    notePass(
-      store,
-      object,
-      change,
-      reading.runMs ?? 0,
-      isNew && !isOwing && good !== undefined && good.revision === before?.revision,
-    );
-  if (succeeded) {
-    noteGoodRun(store, object, at, at - (reading.runMs ?? 0), revision);
-    leaveSources(store, object, revision, at - (reading.runMs ?? 0));
+  if (reading.type === "passed") {
+    const list = listsOf(store)
+      .get(by)
+      ?.findLast((each) => each.revision === revision);
+    notePass(store, object, list?.changed ?? [], at, reading.runMs ?? 0);
+    // After a good run, only one that changed something reports that its check has passed.
+    if (!list && isNew && !isOwing && good && good.revision === before?.revision) noteList(store, by, change, undefined);
   }
+  if (succeeded) noteGoodRun(store, object, at, at - (reading.runMs ?? 0), revision);
   // A run's list can share its second with that run's outcome. A wait in that second is the next run's.
   if (reading.type === "waiting" || reading.type === "applied")
     progress.unreadyAt = Math.max(progress.unreadyAt ?? 0, reading.type === "waiting" ? at : at - 1);
   settle(store, by, at);
-  if (fault?.inCheck) noteFailedCheck(store, object, fault.blockers, at);
+  if (fault?.inCheck) noteFailedCheck(store, object, fault, at);
   else if (fault && applied?.revision !== revision && !isLate) {
     const kind = "changes" in reading && reading.changes?.length ? "run" : "attempt";
     owe(store, { ...change, object: object.ref, kind, failed: true });

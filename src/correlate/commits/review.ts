@@ -7,14 +7,11 @@ import { updateDebts } from "./debts.ts";
 import { noteHolds } from "./holds.ts";
 import { type Reason, Rollout } from "./rollout.ts";
 import { noteSummaries } from "./summaries.ts";
-import { commitsStateOf, liveCommitsOf, liveKey, logsOf, MAX_KEPT_COMMITS, reviewSoon } from "./tables.ts";
+import { areEventsLate, commitsStateOf, liveCommitsOf, liveKey, logsOf, MAX_KEPT_COMMITS, reviewSoon } from "./tables.ts";
 import { countsOf, type Verdict, verdictOf } from "./view.ts";
 
-/** How long after the last step a list of changes may still arrive. Flux retries for 15 s, which matters where events have been late. */
-export function settlesAfterMs({ kustomizations }: Rollout): number {
-  const isLate = kustomizations.some(({ heardAt = 0, lastAt = heardAt }) => heardAt > lastAt + COMMIT_SETTLES_MS);
-  return isLate ? BURST_MS + SECOND_MS : 0;
-}
+/** How long after the last step a list of changes may still arrive. */
+export const settlesAfterMs = ({ store }: Rollout): number => (areEventsLate(store) ? BURST_MS + SECOND_MS : 0);
 
 /** Finds that a commit has been taken, and some seconds later that it is live. Gives the time at which it will be. */
 function judge(rollout: Rollout, commit: CommitState, reasons: Reason[], { isTaken }: Verdict): number | undefined {

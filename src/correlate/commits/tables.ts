@@ -1,6 +1,6 @@
 import type { Commit, CommitSummary } from "../../incident/commit.ts";
 import { refKey } from "../../incident/ref.ts";
-import { earliest } from "../../incident/time.ts";
+import { earliest, HOUR_MS } from "../../incident/time.ts";
 import { Table } from "../../rows/rows.ts";
 import type { ChangeList, CommitLog, CommitState, CommitsState, Debt, IncidentMarks, Progress } from "../store/commit.ts";
 import type { FluxObject } from "../store/object.ts";
@@ -35,6 +35,11 @@ export function progressOf(object: FluxObject): Progress {
 export function commitsStateOf({ state }: Store): CommitsState {
   state.commits ??= { due: {} };
   return state.commits;
+}
+
+/** Flux retries an event for 15 s. Where one has lately needed that, the next may too. */
+export function areEventsLate({ state, now }: Store): boolean {
+  return now - (state.commits?.lateAt ?? 0) < HOUR_MS;
 }
 
 const listingOf = (store: Store, key: string): Table<1> => new Table(store.rows, `listed:${key}`);

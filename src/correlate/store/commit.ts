@@ -62,7 +62,7 @@ export interface Debt extends Change {
 /** What an object's inputs have shown that bears on commits. Its own row holds this, so that a heartbeat writes no other. */
 export interface Progress {
   /** Its latest good outcome, and when that run or Helm action began. */
-  good?: { at: number; beganAt: number; revision?: string };
+  good?: { at: number; beganAt: number; revision?: string; isRerun?: boolean };
   /** Its latest error, until a good outcome follows. Closing an incident does not end it. */
   failedAt?: number;
   /** The latest change to it, paid or not. */
@@ -95,6 +95,8 @@ export interface Progress {
   debtors?: string[];
   /** The keys of what its health check is known to cover, or `true` for all that it applies. */
   covers?: string[] | true;
+  /** When its spec was changed after that was learned. A check that began later may be another. */
+  coversUntil?: number;
   /** When it last said that it waits, or listed changes. */
   unreadyAt?: number;
   /** It has stopped counting, until it speaks again. */
@@ -155,6 +157,8 @@ export interface IncidentMarks {
 export interface CommitsState {
   /** The receipt time of each source's next review. Rows that 5d50aea stored lack this. */
   due: Record<string, number>;
+  /** The receipt time, to some minutes, of the latest event that came late. */
+  lateAt?: number;
   /** The days whose summaries the Hub lacks. */
   unsentDays?: string[];
 }
