@@ -35,7 +35,6 @@ export interface Gate {
   expressions?: Spec["healthCheckExprs"];
   dependsOn?: Spec["dependsOn"];
   timeoutMs?: number;
-  path?: string;
 }
 
 export type SightedState =
@@ -134,7 +133,6 @@ function gateOf(item: FluxItem, checks: Check[]): Gate {
     expressions,
     dependsOn,
     timeoutMs: timeoutMsOf(item),
-    path: item.spec?.path,
   };
 }
 

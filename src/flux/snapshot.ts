@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { checked } from "../incident/problem.ts";
-import { refKey, toRef } from "../incident/ref.ts";
+import { refKey } from "../incident/ref.ts";
 import { customSchema, isCustom, keepAwaited } from "./custom-resources.ts";
 import { FLUX_KINDS } from "./flux-kinds.ts";
 import { controllerOf, isNamesake, itemRef } from "./items.ts";
@@ -87,7 +87,7 @@ export function snapshotOf(observedAt: string, parts: Parts): Snapshot {
   );
   const uids = new Map([...pods, ...parts.workloads].map((item) => [refKey(itemRef(item)), item.metadata.uid]));
   const warnings = parts.warnings.filter(({ type, message, involvedObject: { kind = "", uid, ...about } }) => {
-    const key = refKey(toRef({ kind, ...about }));
+    const key = refKey({ kind, ...about });
     // A StatefulSet's new pod has the name of the old one.
     return type === "Warning" && message !== undefined && uids.has(key) && (uids.get(key) ?? uid) === (uid ?? uids.get(key));
   });

@@ -1,5 +1,5 @@
 import type { Evidence } from "../incident/evidence.ts";
-import { type Ref, refKey, toRef } from "../incident/ref.ts";
+import { type Ref, refKey } from "../incident/ref.ts";
 import type { Serving } from "../incident/workload-evidence.ts";
 import { type Controller, controllerNameOf, workersOf } from "./controllers.ts";
 import { complaintOf } from "./custom-resources.ts";
@@ -72,7 +72,7 @@ function ownReason(item: WorkloadItem, warnings: WarningItem[], pods: PodItem[])
   // That a Job has run out of tries says nothing of why they failed.
   if (failed?.status === "True")
     return {
-      why: `${explained("the Job has failed", failed.message)} (${failed.reason})`,
+      why: explained(`the Job has failed${failed.reason ? ` (${failed.reason})` : ""}`, failed.message),
       tentative: failed.reason !== "DeadlineExceeded",
     };
   const { wanted, up } = countsOf(item);
@@ -129,7 +129,7 @@ export function workloadsIn(snapshot: Snapshot): Map<string, Workload> {
   const now = Date.parse(snapshot.observedAt);
   const warnings = Map.groupBy(
     newestFirst(snapshot.warnings, (each) => each.lastTimestamp),
-    ({ involvedObject }) => refKey(toRef({ ...involvedObject, kind: involvedObject.kind ?? "" })),
+    ({ involvedObject }) => refKey({ ...involvedObject, kind: involvedObject.kind ?? "" }),
   );
   const podsOf = Map.groupBy(
     newestFirst(snapshot.pods, (each) => each.metadata.creationTimestamp),
@@ -165,17 +165,9 @@ export function workloadsIn(snapshot: Snapshot): Map<string, Workload> {
       });
   }
   const healthOf = (pod: PodItem): PodHealth => {
-    const claims = (pod.spec?.volumes ?? []).map(({ persistentVolumeClaim }) =>
-      workloads.get(
-        refKey(
-          toRef({
-            kind: "PersistentVolumeClaim",
-            namespace: pod.metadata.namespace,
-            name: persistentVolumeClaim?.claimName ?? "",
-          }),
-        ),
-      ),
-    );
+    const { namespace } = pod.metadata;
+    const names = pod.spec?.volumes?.flatMap(({ persistentVolumeClaim }) => persistentVolumeClaim?.claimName ?? []) ?? [];
+    const claims = names.map((name) => workloads.get(refKey({ kind: "PersistentVolumeClaim", namespace, name })));
     return podHealth(pod, {
       now,
       warnings: warnings.get(refKey(itemRef(pod))) ?? [],

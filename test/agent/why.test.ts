@@ -309,7 +309,16 @@ describe("an incident", () => {
     const failed = kustomization("gate", 10, notReady("BuildFailed", "kustomize build failed: no such file"), {
       path: "./apps/prod",
     });
-    expect(play([["1:00", snapshot(failed)]]).posts[0].text).toContain("--path ./apps/prod");
+    const well = kustomization("gate", 1, READY, failed.spec);
+    const event = { ...f.timesOut("gate", "b", 0), reason: "BuildFailed", message: failed.status.conditions[0].message };
+    for (const rows of [
+      [["1:00", snapshot(failed)]],
+      [
+        ["1:00", snapshot(well)],
+        ["1:10", event],
+      ],
+    ])
+      expect(play(rows).posts[0].text).toContain("--path ./apps/prod");
   });
 
   const killed = ended({ reason: "OOMKilled", exitCode: 137 }, { resources: { limits: { memory: "1.5Gi" } } });

@@ -12,6 +12,7 @@ test("a crash loop behind a 15 minute timeout is one post, edited into the whole
     [
       "🔴 prod: crowdsec-agent is holding up 29 Kustomizations",
       "DaemonSet crowdsec/crowdsec-agent is not ready, and infrastructure's health check waits for it (timed out twice, 15 min each).",
+      "To undo it: git revert d52f5f8",
       "crowdsec-agent → infrastructure → authentik, bazarr and 26 more",
       'Since 14:02, after "chore(deps): update crowdsec to 1.7.0" (d52f5f8). 1 later commit has not reached them.',
       "infrastructure is blocked, not slow: it usually reconciles in 1.3 s.",

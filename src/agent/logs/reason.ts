@@ -111,6 +111,25 @@ function isSignal({ text, level }: Said): boolean {
   return SIGNALLED.test(text) && level !== "fatal" && !/SEGV|ABRT|HUP|CHLD|handler/i.test(text);
 }
 
+/** The entries that give the reason, and how sure that is. */
+function reasonIn(said: Said[]): [Picked["type"], ...Said[]] | undefined {
+  const telling = said.filter(({ role }) => role !== "stopping" && role !== "empty");
+  const last = telling.findLast(({ text }) => /^usage\b/i.test(text)) ?? telling.at(-1) ?? said.at(-1);
+  const complaint = telling.slice(-2).findLast(isComplaint);
+  const failures = chosen(lastFailures(said));
+  const final = failures.at(-1);
+  if (!final || !last) return complaint ? ["error", complaint] : last && ["last", last];
+
+  const after = said.slice(said.indexOf(final) + 1);
+  const wentOn = after[0]?.role === "work" && final.level !== "fatal";
+  if (wentOn && complaint && after.includes(complaint)) return ["error", complaint];
+  // After an error that need not have been the end, a line with no level may be what the program printed as it gave up.
+  const isBare = !last.level && !AFTERWORD.test(last.text) && (final.stamped ? after.includes(last) : after[0] === last);
+  const mayGoOn = failures.length === 1 && (wentOn || (final.level === "error" && !final.isException));
+  if (isBare && mayGoOn) return ["error", final, last];
+  return [wentOn ? "earlier" : "error", ...failures];
+}
+
 export function pickReason(log: string): Picked | undefined {
   const all = withAftermath(
     entriesOf(log)
@@ -119,27 +138,9 @@ export function pickReason(log: string): Picked | undefined {
   );
   const signalled = all.findLastIndex((each, index) => index >= all.length - MOST_WORK_WHILE_STOPPING && isSignal(each));
   const said = signalled < 0 ? all : all.slice(0, signalled);
-  const telling = said.filter(({ role }) => role !== "stopping" && role !== "empty");
-  const usage = telling.findLast(({ text }) => /^usage\b/i.test(text));
-  const last = usage ?? telling.at(-1) ?? said.at(-1);
-  const failures = chosen(lastFailures(said));
-  const complaint = telling.slice(-2).findLast(isComplaint);
-  const final = failures.at(-1);
-  const after = final ? said.slice(said.indexOf(final) + 1) : [];
-  const wentOn = after[0]?.role === "work" && final?.level !== "fatal";
-  // After an error that need not have been the end, a later line with no level may be what the program printed as it gave up.
-  const isBare = last && !last.level && !AFTERWORD.test(last.text) && (final?.stamped || after[0] === last);
-  const mayGoOn = failures.length === 1 && (wentOn || (final?.level === "error" && !final.isException));
-  const later = [isBare ? last : complaint]
-    .filter((each) => each !== undefined)
-    .filter((each) => mayGoOn && after.includes(each));
-  const picked = final ? [...failures, ...later] : [complaint ?? last ?? []].flat();
-  const [first] = picked;
-  if (!first) return undefined;
-  const from = Math.max(0, Math.min(said.indexOf(first) - 2, said.length - MAX_EXCERPT_LINES));
-  return {
-    type: wentOn && later.length === 0 ? "earlier" : final || complaint ? "error" : "last",
-    line: picked.map(({ text }) => text).join(" … "),
-    around: said.slice(from, from + MAX_EXCERPT_LINES).map(({ text }) => text),
-  };
+  const [type, ...picked] = reasonIn(said) ?? [];
+  if (!type) return undefined;
+  const from = Math.max(0, Math.min(said.indexOf(picked[0] as Said) - 2, said.length - MAX_EXCERPT_LINES));
+  const around = said.slice(from, from + MAX_EXCERPT_LINES).map(({ text }) => text);
+  return { type, line: picked.map(({ text }) => text).join(" … "), around };
 }

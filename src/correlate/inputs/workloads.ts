@@ -52,7 +52,7 @@ function notePods(store: Store, incident: IncidentState, workloads: Map<string, 
   if (before) before.serving = undefined;
   if (!worst) return;
   const { why, tentative, log, livenessKill, memoryKill, generation } = before && keepsReason(before, worst) ? before : worst;
-  const pods: RootHealth = {
+  finding.pods = {
     sick: worst.sick || Boolean(before?.sick),
     restarted: worst.restarted || Boolean(before?.restarted),
     why,
@@ -69,9 +69,13 @@ function notePods(store: Store, incident: IncidentState, workloads: Map<string, 
     // A later change is a rollback, or a try at a fix.
     imageChange: before?.imageChange ?? root?.imageChange,
   };
-  finding.pods = pods;
   if (worst.sick && !before?.sick)
-    addEntry(store, incident, { at, type: "pod", object: worst.ref, text: `${refLabel(worst.ref)}: ${why}` });
+    addEntry(store, incident, {
+      at,
+      type: "pod",
+      object: worst.ref,
+      text: `${refLabel(worst.ref)}: ${why ?? "a pod keeps restarting"}`,
+    });
 }
 
 /** Gives each open incident what only a snapshot shows. */

@@ -1,6 +1,5 @@
 import { isFluxObject, isRelease } from "../../flux/kinds.ts";
 import { groupOf } from "../../flux/snapshot.ts";
-import type { RootHealth } from "../../flux/workloads.ts";
 import type { Evidence } from "../../incident/evidence.ts";
 import { refKey, sameRef } from "../../incident/ref.ts";
 import { iso, MINUTE_MS } from "../../incident/time.ts";
@@ -41,8 +40,7 @@ function releaseEvidence(store: Store, { id, finding, episode }: IncidentState, 
 }
 
 function rootEvidence(store: Store, { finding, status, episode }: IncidentState): Evidence {
-  const { root, blockers, blockerCount, rootReady, reporter, holder, deadEnd } = finding;
-  const pods: RootHealth | undefined = finding.pods;
+  const { root, blockers, blockerCount, pods, rootReady, reporter, holder, deadEnd } = finding;
   const change = pods?.imageChange;
   const blocker = blockers.find((each) => sameRef(each, root));
   const checks = [reporter, holder].flatMap((subject) => subject?.gate?.checks ?? []);
@@ -74,7 +72,7 @@ export function evidenceOf(store: Store, incident: IncidentState, members: Membe
   const blocked = pods ? pods.sick : (timed?.timeouts ?? 0) > 1;
   return {
     reporter: reporter?.ref,
-    path: reporter?.gate?.path,
+    path: store.find(reporter?.ref)?.sight?.path,
     error: early ? undefined : fault?.line,
     quote: early || fault?.bare ? undefined : fault?.line,
     particulars: early ? undefined : fault?.particulars,
