@@ -6,7 +6,6 @@ import { type ClusterChoice, isChosen, type Page, type Paging, pageOf } from "..
 import type { CommitSummary } from "../incident/commit.ts";
 import { clusterNameSchema } from "../incident/incident.ts";
 import { DAY_MS, SECOND_MS } from "../incident/time.ts";
-import { Table } from "../rows/rows.ts";
 import { DigestRecords } from "./digest-records.ts";
 import type { HubParts } from "./parts.ts";
 
@@ -70,10 +69,11 @@ export function importCommitDays({ rows }: HubParts, days: CommitDay[]): void {
 }
 
 export function commitDaysOf({ rows }: HubParts, { limit, after = "" }: Paging, choice: ClusterChoice): Page<CommitDay> {
+  const records = new DigestRecords(rows);
   const cursorOf = ({ day, cluster }: Omit<CommitDay, "commits">): string => `${day}.${cluster}`;
   const found: CommitDay[] = [];
-  for (const day of new Table(rows, "commit-days").keys().filter((each) => each >= after.slice(0, each.length))) {
-    for (const [cluster, stored] of new Table<Stored[]>(rows, `commits:${day}`).entries())
+  for (const day of records.days().filter((each) => each >= after.slice(0, each.length))) {
+    for (const [cluster, stored] of records.ofDay(day))
       if (cursorOf({ day, cluster }) > after && isChosen(choice, cluster))
         found.push({ cluster, day, commits: stored.map(({ imported, ...commit }: Stored) => commit) });
     if (found.length > limit) break;
