@@ -11,7 +11,7 @@ export class World {
   snapshots = [];
   /**
    * For each minute: the faults that `hold` each object that is not ready, who `waits` for a dependency, how long the first
-   * Kustomization in the queue has stood there, and whether every run that holds a worker has sent an event.
+   * Kustomization in the queue has stood there, and for how long of that each worker's run has shown in an event.
    */
   minutes = [];
   /** When a Kustomization first ran well while another was plainly not ready, by both their keys. */
@@ -169,9 +169,9 @@ export class World {
       fault.feltAt = now;
       this.#noteDownstream(fault);
     }
-    const { queuedMs, running } = kustomizeController;
-    const workersShown = [...running].every(({ checking }) => checking?.changed);
-    this.minutes.push({ at: now, held, waits, queuedMs, workersShown });
+    const { queuedMs, running, startedAt } = kustomizeController;
+    const isShown = [...running].every(({ checking }) => checking?.changed);
+    this.minutes.push({ at: now, held, waits, queuedMs, shownMs: isShown ? Math.min(queuedMs, now - startedAt) : 0 });
   }
 
   #noteGoodRun({ key, source, generation }, stuck) {

@@ -48,7 +48,7 @@ function badDependency(cluster, app, fault, dependency) {
 /** The faults that any layout can have. */
 export const BASIC_FAULTS = {
   crash,
-  build: committed({ root: ({ key }) => key, mendedBy: "appliedAt" }),
+  build: committed({ root: ({ key }) => key, mendedBy: "builtAt" }),
   chart: committed({
     part: ({ content }) => content.chart && !content.chartRef && content,
     root: ({ content }) => content.chart.key,

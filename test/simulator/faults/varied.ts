@@ -5,7 +5,7 @@ import { committed } from "./basic.ts";
 const releaseWorkload = ({ content }) => content.workload.key;
 
 export const VARIED_FAULTS = {
-  missingFile: committed({ acts: "build", part: ({ files }) => files, root: ({ key }) => key, mendedBy: "appliedAt" }),
+  missingFile: committed({ acts: "build", part: ({ files }) => files, root: ({ key }) => key, mendedBy: "builtAt" }),
   invalid: committed({ part: ({ service }) => service, root: ({ key, service }) => [service.key, key], mendedBy: "appliedAt" }),
   databaseCrash: committed({ part: ({ database }) => database, root: ({ database }) => database.key }),
   databaseFlake: {

@@ -11,6 +11,9 @@ const THREE_CYCLES = 3 * 75 * MINUTE;
 const keysOf = (incident) => incident.affected.map(refKey);
 const hasNoCause = ({ cause, confidence }) => cause === "dependency-not-ready" && confidence === "unknown";
 
+/** A repair does not show while another fault keeps the victim from running. */
+const isHidden = ({ minute }, { victims }) => victims.some(({ key }) => minute.held.has(key));
+
 /** By rule 7, an incident ends when its check is taken away, though not as a recovery. */
 const flowsAgain = ({ now }, { victims }) => victims[0]?.checksDroppedAt <= now;
 
@@ -70,7 +73,9 @@ export const INCIDENT_INVARIANTS = {
           if (rootOf(incident) === key) return true;
           if (!keysOf(incident).includes(key)) return incident.evidence.undecided > 0 && faults.some(explains);
           if (hasNoCause(incident)) return true;
-          return faults.some((fault) => explains(fault) || (fault.feltAt >= view.now && fault.mayHold.has(key)));
+          return faults.some(
+            (fault) => explains(fault) || ((fault.feltAt >= view.now || isHidden(view, fault)) && fault.mayHold.has(key)),
+          );
         };
         if (!told.some(tells)) yield `${key} waits for ${holders.map(nameOf)}, and no message tells of it`;
       }
@@ -123,7 +128,7 @@ export const INCIDENT_INVARIANTS = {
     *check(view) {
       const named = view.faults.filter((each) => !each.anyVictim && lasts(each, view.now) && reportedAt(each) <= view.now);
       for (const fault of named) {
-        const roots = linked(view, fault).map(rootOf);
+        const roots = linked(view, fault).flatMap(({ root, blockers }) => [root, ...blockers].map(refKey));
         if (roots.length > 0 && !roots.some((root) => fault.roots.includes(root))) yield `${nameOf(fault)} has root ${roots}`;
       }
     },
@@ -193,9 +198,7 @@ export const INCIDENT_INVARIANTS = {
       const overAt = ({ feltAt, unnoticedMs = 0 }) => feltAt + Math.max(unnoticedMs, view.delivery.lossy ? THREE_CYCLES : 0);
       for (const incident of view.open) {
         const faults = view.faultsOf(incident);
-        // A repair does not show while another fault keeps the victim from running.
-        const isHidden = ({ victims }) => victims.some(({ key }) => view.minute.held.has(key));
-        if (faults.every((fault) => overAt(fault) < view.now && !isHidden(fault)))
+        if (faults.every((fault) => overAt(fault) < view.now && !isHidden(view, fault)))
           yield `${rootOf(incident)} is still open after ${faults.map(nameOf)}`;
       }
     },

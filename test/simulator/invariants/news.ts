@@ -53,12 +53,12 @@ export const NEWS_INVARIANTS = {
     applies: whole,
     graceMinutes: 2,
     *check(view) {
-      const { queuedMs, workersShown } = view.minute;
+      const { queuedMs, shownMs } = view.minute;
       for (const fault of view.faults.filter((each) => each.freezes?.name === "kustomize-controller" && lasts(each, view.now))) {
         // Webhooks show neither a pod, nor a health check that changed nothing and has not ended.
-        const isShown = view.delivery.snapshots || (fault.name === "starved" && workersShown);
+        const knownMs = view.delivery.snapshots ? queuedMs : fault.name === "starved" ? shownMs : 0;
         const told = view.openFor(fault).filter(({ id, cause }) => view.posted.has(id) && cause !== "cluster-silent");
-        if (isShown && queuedMs > STUCK_AFTER && told.length === 0) yield `${nameOf(fault)} has no open, posted incident`;
+        if (knownMs > STUCK_AFTER && told.length === 0) yield `${nameOf(fault)} has no open, posted incident`;
       }
     },
   },

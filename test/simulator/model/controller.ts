@@ -8,6 +8,8 @@ export class Controller {
   /** The faults of its pod being down, and of all its workers being taken. */
   down;
   starved;
+  /** When it last began a run. */
+  startedAt;
 
   constructor(cluster, name, workers) {
     Object.assign(this, { cluster, name, workers, key: `Deployment/flux-system/${name}` });
@@ -29,6 +31,7 @@ export class Controller {
       this.queue.delete(object);
       if (!object.exists) continue;
       this.running.add(object);
+      this.startedAt = this.cluster.now;
       object.run();
     }
   }

@@ -109,10 +109,10 @@ export class Kustomization extends FluxObject {
     const { manifests, commit } = run;
     const { now, random } = this.cluster;
     const faults = [...this.obstacles, ...[...manifests.values()].map((manifest) => manifest?.fault)];
-    for (const [kind, describe] of Object.entries(APPLY_ERRORS)) {
-      const fault = faults.find((each) => each?.kind === kind);
-      if (!fault) continue;
-      this.fail([fault], ...describe(this, fault), commit.metadata);
+    const [fault] = Object.keys(APPLY_ERRORS).flatMap((kind) => faults.find((each) => each?.kind === kind) ?? []);
+    if (!["artifacts", "build"].includes(fault?.kind)) for (const manifest of manifests.values()) reach(manifest, now, "builtAt");
+    if (fault) {
+      this.fail([fault], ...APPLY_ERRORS[fault.kind](this, fault), commit.metadata);
       return this.finish(this.spec.retryMs);
     }
     const lines = [];

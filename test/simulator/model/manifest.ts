@@ -2,6 +2,7 @@
  * A manifest is one version of one object: `{ rolloutMs }`, or `{ fault }`. It links to the version `before` it, and gains
  * the time at which the cluster first had it, or a later one, at each of these stages:
  *
+ * - `builtAt`: a Kustomization has built it.
  * - `appliedAt`: a Kustomization has applied it.
  * - `uncheckedAt`: a Kustomization has applied it, and left it out of the health check.
  * - `fetchedAt`: the chart that it names is there.
