@@ -5,6 +5,7 @@ import { parseInput, recordedLine } from "../../flux/recording.ts";
 import { Client } from "../client.ts";
 import { bundled, policyFile, secretsPath, withSecrets } from "../settings.ts";
 import { indented, say, warn } from "../terminal.ts";
+import { whereMessagesGo } from "./config.ts";
 import { claimDataFolder } from "./data-folder.ts";
 import { startRuntime, untilStopped } from "./runtime.ts";
 import { replaceWorkerd } from "./workerd.ts";
@@ -24,7 +25,7 @@ export function messageIn(line: string): { method: string; text: string } | unde
 
 function printLog(line: string): void {
   const message = process.stdout.isTTY ? messageIn(line) : undefined;
-  if (message) say(`Slack ${message.method}:`, indented(readable(message.text)));
+  if (message) say(`Message (${message.method}):`, indented(readable(message.text)));
   else say(line.startsWith("{") ? `{"time":"${new Date().toISOString()}",${line.slice(1)}` : line);
 }
 
@@ -61,12 +62,10 @@ export async function serve({ host, port, data, config, record }: ServeOptions):
   // The Hub's timers, the dead man's switch among them, start with its first call.
   await new Client(url, variables.HOLDUP_API_TOKEN).request("GET", "/metrics").catch((error) => warn(`holdup: ${error.message}`));
   const made = [!apiToken && "HOLDUP_API_TOKEN", ingestKeys("").length === 0 && "HOLDUP_INGEST_KEY"].filter(Boolean);
-  const others = Object.entries(policy.destinations).map(([name, { type }]) => `${name} (${type})`);
   say(
     `Holdup is at ${url}`,
     `  History:  ${dynamo ? `DynamoDB table ${dynamo.table}` : `embedded, in ${data}`}`,
-    `  Messages: ${slack ? `Slack channel ${slack.channel}` : "this log, until SLACK_BOT_TOKEN and SLACK_CHANNEL are set"}`,
-    ...(others.length > 0 ? [`            and, as the policy routes them, ${others.join(", ")}`] : []),
+    `  Messages: ${whereMessagesGo(policy, slack?.channel)}`,
     ...(made.length > 0 ? [`  Secrets:  ${made.join(" and ")} in ${secretsPath(data)}`] : []),
     "Next, connect a cluster, by an address at which it can reach this service:",
     `  holdup connect prod --snapshots --url ADDRESS${data === ".holdup" ? "" : ` --data ${data}`} | kubectl apply -f -`,
