@@ -1,6 +1,6 @@
 import { Command } from "commander";
-import { version } from "../../package.json";
 import { Problem } from "../incident/problem.ts";
+import { VERSION } from "../incident/version.ts";
 import { addActing } from "./acting/commands.ts";
 import { addChecking } from "./checking/commands.ts";
 import { addCommits } from "./commits/commands.ts";
@@ -12,7 +12,7 @@ import { warn } from "./terminal.ts";
 
 const program = new Command("holdup")
   .description("Tells you what is holding your Flux deploys up.")
-  .version(version)
+  .version(VERSION)
   .showHelpAfterError("(--help says more)");
 
 for (const add of [addRunning, addConnecting, addChecking, addReading, addCommits, addActing, addDiagnosing]) add(program);
