@@ -5,7 +5,8 @@ import { iso } from "../incident/time.ts";
 import { deliveryOf } from "./delivery.ts";
 import { followUpsOf, stayedWell } from "./follow-up.ts";
 import { causedAndSuffered, isSharedOutage } from "./owners.ts";
-import { preventionOf, rankingOf } from "./ranking.ts";
+import { preventionOf } from "./prevention.ts";
+import { rankingOf } from "./ranking.ts";
 import { type Digest, MAX_ROWS } from "./schema.ts";
 import { rootKeyOf, spansOf, type Tally, type TallyOptions, tally, totalsOf } from "./tally.ts";
 import type { Period } from "./week.ts";
@@ -80,7 +81,7 @@ export function buildDigest(summaries: Summary[], options: DigestOptions): Diges
   const weeks = [...earlier.map(weekOf), before, current];
   const tallies: Tally[] = weeks.map(({ roots }) => roots);
   const [rows, rowsBefore] = [rankingOf(tallies), rankingOf(tallies.slice(0, -1))];
-  const best = preventionOf([...current.roots.values()].flat());
+  const best = preventionOf([...current.roots.values()].flat().filter(({ summary }) => summary.advice.length > 0));
   const open = stillOpen(caused, options);
   return {
     format: FORMAT,

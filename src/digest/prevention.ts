@@ -3,6 +3,10 @@
 import type { Cause } from "../incident/cause.ts";
 import type { Summary } from "../incident/incident.ts";
 import type { Prevention } from "./schema.ts";
+import { rounded, type Share } from "./tally.ts";
+
+/** The id of a change that is known to help with the kind of fault, and not with the very one. */
+export const CHECK_BEFORE_MERGING = "check-before-merging";
 
 const DRY_RUN = "try the manifests in CI with a server-side dry run, before they are merged.";
 const TRY_FIRST = "deploy such a change to a test cluster before it is merged.";
@@ -22,21 +26,15 @@ const CHECKS_BEFORE_MERGING: Partial<Record<Cause, string>> = {
 
 function changesOf({ advice, cause, byCommit, episodes }: Summary): Summary["advice"] {
   const summary = CHECKS_BEFORE_MERGING[cause];
-  // What took a change to mend was the commit's fault. What healed by itself, or is still open, may be a slow rollout.
-  const wasBadCommit = byCommit && episodes.length === 1 && (episodes[0]?.recovery === "fixed" || cause !== "workload-not-ready");
-  const isFlake = episodes.some(({ recovery }) => recovery === "self-healed");
-  return advice.length === 0 && summary && wasBadCommit && !isFlake ? [{ id: "check-before-merging", summary }] : advice;
-}
-
-/** An incident, and what it cost in some period. */
-export interface Costed {
-  summary: Summary;
-  minutes: number;
-  blockedMinutes: number;
+  const [{ recovery = null } = {}, ...later] = episodes;
+  // What healed by itself was no bad commit, and a workload that is still not ready may only be slow.
+  const isProven = recovery === "fixed" || (recovery !== "self-healed" && cause !== "workload-not-ready");
+  const wasBadCommit = byCommit && later.length === 0 && isProven;
+  return advice.length === 0 && summary && wasBadCommit ? [{ id: CHECK_BEFORE_MERGING, summary }] : advice;
 }
 
 /** The one change that would have saved most of these incidents' cost. Of equals, it is the first incident's first advice. */
-export function bestChangeOf(incidents: Costed[]): Prevention | undefined {
+export function preventionOf(incidents: Share[]): Prevention | null {
   const changes = new Map<string, Prevention>();
   for (const { summary, minutes, blockedMinutes } of incidents) {
     const { id: incident, cluster } = summary;
@@ -48,5 +46,6 @@ export function bestChangeOf(incidents: Costed[]): Prevention | undefined {
       changes.set(key, change);
     }
   }
-  return [...changes.values()].sort((a, b) => b.savedMinutes - a.savedMinutes)[0];
+  const [best] = [...changes.values()].sort((a, b) => b.savedMinutes - a.savedMinutes);
+  return best ? { ...best, savedMinutes: rounded(best.savedMinutes) } : null;
 }

@@ -1,12 +1,7 @@
 import { ownerOf } from "./owners.ts";
-import { bestChangeOf, type Costed } from "./prevention.ts";
-import { type DigestRow, MAX_ROW_INCIDENTS, type Prevention } from "./schema.ts";
-import { rounded, type Share, sumOf, type Tally } from "./tally.ts";
-
-export function preventionOf(incidents: Costed[]): Prevention | null {
-  const change = bestChangeOf(incidents);
-  return change ? { ...change, savedMinutes: rounded(change.savedMinutes) } : null;
-}
+import { preventionOf } from "./prevention.ts";
+import { type DigestRow, MAX_ROW_INCIDENTS } from "./schema.ts";
+import { type Share, sumOf, type Tally } from "./tally.ts";
 
 function rowOf(key: string, shares: Share[], earlier: Tally[]): DigestRow {
   const { summary, ending } = shares[0] as Share;

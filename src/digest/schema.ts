@@ -128,7 +128,7 @@ export const digestSchema = z
     previous: totalsSchema,
     delivery: z.object({ current: deliverySchema, previous: deliverySchema }),
     weeks: z.array(weekFiguresSchema).describe(`The last ${WEEKS} weeks, which end with this one`),
-    bestChange: preventionSchema.nullable().describe("The one change that would have saved most, over all rows"),
+    bestChange: preventionSchema.nullable().describe("The advice that would have saved most, over all rows"),
     hazard: hazardSchema.nullable().describe("The hazard that matters most, of those that no other week's digest has named"),
   })
   .meta({ id: "Digest" });

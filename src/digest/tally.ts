@@ -3,12 +3,13 @@
 import type { Summary } from "../incident/incident.ts";
 import { refKey } from "../incident/ref.ts";
 import { EARLIEST_TIME, MINUTE_MS } from "../incident/time.ts";
-import type { Costed } from "./prevention.ts";
 import type { Digest, DigestRow } from "./schema.ts";
 import type { Period } from "./week.ts";
 
 /** One incident's share of a period. */
-export interface Share extends Costed, Pick<DigestRow, "episodes" | "flakes" | "ending"> {}
+export interface Share extends Pick<DigestRow, "episodes" | "flakes" | "minutes" | "blockedMinutes" | "ending"> {
+  summary: Summary;
+}
 
 /** A period's incidents by their cluster and root, the latest first. */
 export type Tally = Map<string, Share[]>;

@@ -37,13 +37,14 @@ function HazardCard({ hazard }: { hazard: Hazard }): JSX.Element {
   );
 }
 
-function Report({ cluster, report }: { cluster: string; report: HazardReport }): JSX.Element {
+function Report({ cluster, report, isPartial }: { cluster: string; report: HazardReport; isPartial: boolean }): JSX.Element {
   const { hazards, hazardCount, acceptedCount } = report;
   const doubts = doubtsOf(report);
   return (
     <>
       <p class="soft">
         The snapshot shows {hazardCount > 0 ? counted(hazardCount, "hazard") : "no hazard"}
+        {isPartial && " in your namespaces"}
         {acceptedCount > 0 && `, besides ${acceptedCount} that an annotation accepts`}.
         {hazardCount > MAX_SHOWN && ` These are the worst ${MAX_SHOWN}; /v1/clusters/${cluster}/hazards has more.`}
       </p>
@@ -73,10 +74,12 @@ interface Props {
   report: HazardReport | undefined;
   /** Why the cluster's snapshots are refused, if they are. */
   refusal: string | null;
+  /** The report is only of the namespaces that the reader is kept to. */
+  isPartial: boolean;
 }
 
 /** The part of a cluster's page that says what could hold its next deploy up. */
-export function Hazards({ cluster, url, report, refusal }: Props): JSX.Element {
+export function Hazards({ cluster, url, report, refusal, isPartial }: Props): JSX.Element {
   return (
     <section id="hazards">
       <h2>What could hold the next deploy up</h2>
@@ -85,7 +88,7 @@ export function Hazards({ cluster, url, report, refusal }: Props): JSX.Element {
           {report ? "These hazards are from an older snapshot." : "Hazards are found in snapshots."} {refusal}
         </p>
       )}
-      {report && <Report cluster={cluster} report={report} />}
+      {report && <Report cluster={cluster} report={report} isPartial={isPartial} />}
       {!report && !refusal && (
         <>
           <p>

@@ -1,6 +1,6 @@
 import { Hono } from "hono";
 import type { JSX } from "hono/jsx/jsx-runtime";
-import { hubFor } from "../api/access.ts";
+import { hubFor, tokenOf } from "../api/access.ts";
 import { baseUrlOf } from "../api/http.ts";
 import { unreportedRefusals } from "../api/refusals.ts";
 import type { ClusterReport } from "../api/schemas.ts";
@@ -57,7 +57,7 @@ nowPage.get("/", async (c) => {
       {unheard.length > 0 && <Unheard reports={unheard} />}
       {nothingSeen && known.length === 0 && <NoClusters url={url} />}
       {nothingSeen && known.length > 0 && (
-        <Empty title="Nothing is held up">
+        <Empty title={`Nothing is held up${tokenOf(c).namespaces ? " in your namespaces" : ""}`}>
           <p>
             See what happened before in <a href="/history">History</a>, or what each cluster sends in{" "}
             <a href="/clusters">Clusters</a>.

@@ -1,5 +1,6 @@
 // The words for one root in a digest, which its message and its page share.
 
+import { CHECK_BEFORE_MERGING } from "../digest/prevention.ts";
 import { type Digest, type DigestRow, type Prevention, WEEKS } from "../digest/schema.ts";
 import { MINUTE_MS } from "../incident/time.ts";
 import { counted, span } from "../incident/words.ts";
@@ -50,8 +51,10 @@ export function rowFacts(row: DigestRow): string[] {
   ].filter((fact) => fact !== false);
 }
 
-export function savingSentence({ savedMinutes }: Prevention): string | undefined {
-  return savedMinutes > 0 ? `That would have saved ${minutesLabel(savedMinutes)}.` : undefined;
+export function savingSentence({ id, savedMinutes }: Prevention): string | undefined {
+  return savedMinutes > 0
+    ? `That ${id === CHECK_BEFORE_MERGING ? "could" : "would"} have saved ${minutesLabel(savedMinutes)}.`
+    : undefined;
 }
 
 /** What one of last week's top rows did this week. */

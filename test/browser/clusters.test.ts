@@ -1,6 +1,9 @@
+import { globSync, readFileSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { VERSION } from "../../src/incident/version.ts";
 import * as f from "../support/flux.ts";
-import { startService } from "../support/service.ts";
+import { listen, sendJson, serverOf } from "../support/http.ts";
+import { scratch, startService } from "../support/service.ts";
 import { variantOfWorker } from "../support/variant.ts";
 import { failingService, open, press, textOf } from "./browser.ts";
 
@@ -64,4 +67,41 @@ test("Now gives a cluster that is not heard one line, which leads to its cure", 
   await press(page, "prdo", "link");
   expect(await textOf(page)).toMatch(/last refused.*HOLDUP_INGEST_KEY_PRDO.*holdup forget prdo/s);
   expect(await page.locator("main a").count()).toBe(0);
+});
+
+test("the pages work while one cluster's store is damaged, and name it", async () => {
+  const data = scratch();
+  const { service, path } = await failingService({ clusters: ["prod", "staging"], data });
+  await service.stop();
+  const stores = globSync(`${data}/state/do/*ClusterObject/*.sqlite*`);
+  const [damaged] = stores.filter((file) => readFileSync(file).includes("staging")).map((file) => file.replace(/-\w+$/, ""));
+  for (const file of stores.filter((each) => each.startsWith(damaged))) writeFileSync(file, "not a database".repeat(1000));
+  await service.start();
+  const page = await open(service);
+  for (const each of ["/clusters", "/clusters/staging", "/", "/history", "/digest", "/silences", "/commits?cluster=prod", path])
+    expect((await page.goto(each)).status(), each).toBe(200);
+  await page.goto("/clusters");
+  expect(await page.locator(".card.bad", { hasText: "staging" }).first().innerText()).toMatch(/store/);
+  await page.goto("/");
+  expect(await textOf(page, "#faults")).toContain("staging");
+});
+
+test("a home lab's pages name Holdup's version and no Slack, and its one destination gets the digest", async () => {
+  const received = [];
+  const url = await listen(
+    serverOf((_, response, body) => {
+      received.push(body);
+      sendJson(response, {});
+    }),
+  );
+  const policy = { destinations: { phone: { type: "ntfy" } } };
+  const { service, path } = await failingService({ policy, variables: { HOLDUP_DESTINATION_PHONE_URL: `${url}/lab` } });
+  await service.play([["2:00", f.passes("apps", "a")], ["200:00:00"]]);
+  expect(received.filter((body) => body.includes("blocked delivery"))).toHaveLength(1);
+  const page = await open(service);
+  for (const each of ["/", "/clusters", "/silences", "/digest", path, `${path}/silence`]) {
+    await page.goto(each);
+    expect(await textOf(page, "body"), each).not.toMatch(/slack/i);
+    expect(await textOf(page, "footer")).toBe(`Holdup ${VERSION}`);
+  }
 });

@@ -69,3 +69,21 @@ test("an incident that has reopened counts its latest episode, and names apart t
     expect.stringMatching(/^1 affected only in earlier episodes in flux-system\s+docs$/),
   ]);
 });
+
+test("the reason is on Now, in History and on the incident's page, there with its log and the policy's links", async () => {
+  const service = await startService({ policy: { links: { Logs: "https://logs.example/{namespace}" } } });
+  const failing = await failingService();
+  const [incident] = await failing.service.incidents();
+  const why = "container web crashes with exit code 1: KeyError";
+  const changes = [
+    { incident: { ...incident, why, evidence: { ...incident.evidence, log: ["Traceback", "<b>KeyError"] } }, entries: [] },
+  ];
+  await service.call("POST", "/v1/import", { changes });
+  const page = await open(service);
+  for (const path of ["/", "/history", failing.path]) {
+    await page.goto(path);
+    expect(await textOf(page), path).toContain(`Why: ${why}`);
+  }
+  expect(await textOf(page, "#log pre")).toBe("Traceback\n<b>KeyError");
+  expect(await page.getByRole("link", { name: "Logs" }).getAttribute("href")).toBe("https://logs.example/apps");
+});

@@ -1,5 +1,5 @@
 import { Hono } from "hono";
-import { clusterFor, hubFor } from "../../api/access.ts";
+import { clusterFor, hubFor, tokenOf } from "../../api/access.ts";
 import { checksOf } from "../../api/checks.ts";
 import { baseUrlOf } from "../../api/http.ts";
 import { cursorSchema, nextCursorOf } from "../../api/paging.ts";
@@ -100,6 +100,7 @@ clustersPage.get("/clusters/:cluster", async (c) => {
           cluster={name}
           url={baseUrlOf(c)}
           refusal={report.snapshotsRefused}
+          isPartial={Boolean(tokenOf(c).namespaces)}
           report={await clusterFor(c, name).hazards()}
         />
       )}

@@ -1,7 +1,7 @@
 import { Hono } from "hono";
 import type { JSX } from "hono/jsx/jsx-runtime";
 import * as z from "zod";
-import { hubFor } from "../../api/access.ts";
+import { hubFor, tokenOf } from "../../api/access.ts";
 import { clusterChoiceSchema } from "../../api/schemas.ts";
 import type { Digest } from "../../digest/digest.ts";
 import { weekAt, weekSchema } from "../../digest/week.ts";
@@ -44,7 +44,8 @@ digestPage.get("/digest", async (c) => {
   const typed = await valuesOf(c);
   const values = { ...typed, week: typed.week || weekAt(Date.now(), zone) };
   const { data, errors } = readForm(choiceSchema, values);
-  const teams = Object.keys(configOf(c.env).policy.digest.teams ?? {});
+  // A token that is kept to namespaces is a team's already.
+  const teams = tokenOf(c).namespaces ? [] : Object.keys(configOf(c.env).policy.digest.teams ?? {});
   const [digest, clusters] = await Promise.all([
     data && hub.digest(data.week, { cluster: data.cluster, team: data.team }),
     hub.clusterNames(),

@@ -85,7 +85,8 @@ export function Weeks({ digest, zone }: { digest: Digest; zone: string }): JSX.E
         ))}
       </div>
       <p class="soft">
-        A dash means no record.{coverages.has("partial") && " A star marks a week that the records cover only in part."}
+        A dash means no record, or no commit that went live.
+        {coverages.has("partial") && " A star marks a week that the records cover only in part."}
       </p>
     </section>
   );

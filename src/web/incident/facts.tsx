@@ -19,7 +19,12 @@ export function Facts({ incident, zone, place }: { incident: Incident; zone: str
   const { evidence, silenced, status } = incident;
   const lines = factsOf(incident, { timeZone: zone, place, withoutChain: true });
   const related = [...(evidence.undecidedWith ?? []), ...(evidence.possibleHolders ?? [])];
-  const log = evidence.log && evidence.log.length > 0 && <pre id="log">{evidence.log.join("\n")}</pre>;
+  const log = evidence.log && evidence.log.length > 0 && (
+    <div id="log">
+      <p class="soft">From its log:</p>
+      <pre>{evidence.log.join("\n")}</pre>
+    </div>
+  );
   return (
     <div>
       {lines.map((line) => (
