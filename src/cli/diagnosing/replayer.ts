@@ -12,7 +12,7 @@ import { Problem } from "../../incident/problem.ts";
 import { DAY_MS, EARLIEST_TIME, earliest, MINUTE_MS, SECOND_MS } from "../../incident/time.ts";
 import type { Entry } from "../../incident/timeline.ts";
 import { Notifier } from "../../notify/notifier.ts";
-import { DEFAULT_DESTINATION } from "../../notify/settings.ts";
+import { SLACK } from "../../notify/settings.ts";
 import { MapRows, type Rows } from "../../rows/rows.ts";
 import { type SentElsewhere, type SentToSlack, sentElsewhere, sentToSlack } from "./replayed-messages.ts";
 
@@ -91,7 +91,7 @@ export class Replayer {
     }
     for (const outbox of outboxes) {
       for (let call = outbox.next(now); call && call.method !== "find"; call = outbox.next(now)) {
-        if (outbox.profile.name === DEFAULT_DESTINATION) this.slack.push(sentToSlack(call, now));
+        if (outbox.profile.name === SLACK) this.slack.push(sentToSlack(call, now));
         else this.elsewhere.push(sentElsewhere(outbox.profile, call, now));
         const delivery = outbox.succeeded(call, undefined, now);
         if (delivery) this.#note(delivery.incidents, [delivery.entry]);
