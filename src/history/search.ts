@@ -18,6 +18,7 @@ function statesOf({ status, recovery, muted, evidence, acknowledged, silenced }:
     status === "open" && evidence.early === "wait" && "waiting",
     evidence.stillFailing && "unblocked",
     recovery === "unknown" && (evidence.closedBy ? "resolved by hand" : "closed"),
+    evidence.recoveredAt && "recovered",
     acknowledged && `acknowledged by ${acknowledged.by}`,
     silenced && `silenced by ${silenced.by}`,
   ].filter((state) => typeof state === "string");

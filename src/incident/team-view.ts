@@ -35,7 +35,7 @@ function ownerIn({ team }: Record<string, string> = {}): Record<string, string> 
 function withheld(incident: Incident, isOwn: (ref: Ref) => boolean): Incident {
   const { format, id, version, cluster, status, mergedInto, muted, cause, root, confidence, recovery, episodeCount } = incident;
   const { startedAt, openedAt, updatedAt, resolvedAt, posted, acknowledged, silenced, metadata } = incident;
-  const { early, blip, stillFailing, closedBy, closedAs, errorsOnly } = incident.evidence;
+  const { early, blip, stillFailing, closedBy, closedAs, recoveredAt, errorsOnly } = incident.evidence;
   const isShown = (ref: Ref): boolean => isOwn(ref) || sameRef(ref, root);
   const affected = incident.affected.filter(isOwn);
   const held = affected.filter((each) => isKustomization(each) && !each.earlier);
@@ -56,7 +56,7 @@ function withheld(incident: Incident, isOwn: (ref: Ref) => boolean): Incident {
       ...episode,
       held: Math.min(episode.held, affected.filter(isKustomization).length),
     })),
-    evidence: { early, blip, stillFailing, closedBy, closedAs, errorsOnly },
+    evidence: { early, blip, stillFailing, closedBy, closedAs, recoveredAt, errorsOnly },
     advice: [],
     metadata: ownerIn(metadata),
   };

@@ -71,6 +71,7 @@ export const OPEN_NOTES: Note[] = [
     !evidence.early &&
     !evidence.notFound &&
     !evidence.rootReady &&
+    !evidence.standstill &&
     "This root is likely, not certain: Flux has named nothing deeper.",
   releasesWait,
   undecided,

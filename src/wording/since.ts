@@ -50,7 +50,7 @@ export function sinceLine(incident: Incident, zone: string, place: Place | undef
 const MAX_CHANGES = 2;
 
 /** "What changed: chart 1.6.4 → 1.7.0. To undo it: git revert d52f5f8". Nothing is left to undo once the incident has ended. */
-export function changeLine({ status, evidence: { chart, images = [], commit, revert } }: Incident): Line | undefined {
+export function changeLine({ status, evidence: { chart, images = [], commit, revert, rootReady } }: Incident): Line | undefined {
   const versions = [
     ...(chart ? [{ name: "chart", ...chart }] : []),
     ...images.map((image) => ({ ...image, name: `image ${image.name}` })),
@@ -58,7 +58,7 @@ export function changeLine({ status, evidence: { chart, images = [], commit, rev
   const changes = versions.map(({ name, from, to }) => `${name} ${from} → ${to}`);
   if (commit?.via && !chart) changes.push(refLabel(commit.via));
   const what = changes.length > 0 ? `What changed: ${listed(changes, MAX_CHANGES)}.` : undefined;
-  if (!revert || status !== "open") return what ? [what] : undefined;
+  if (!revert || rootReady || status !== "open") return what ? [what] : undefined;
   // Git reverts a merge only if it is told which side to keep.
   const code = `git revert ${commit?.subject?.startsWith("Merge ") ? "-m 1 " : ""}${revert}`;
   return [`${what ? `${what} ` : ""}To undo it: `, { code }];

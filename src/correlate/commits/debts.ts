@@ -5,7 +5,7 @@ import { MINUTE_MS, SECOND_MS } from "../../incident/time.ts";
 import type { Change, Debt, Progress } from "../store/commit.ts";
 import type { FluxObject } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
-import { BURST_MS, SAME_RUN_MS, SNAPSHOT_FRESH_MS, STATUS_LAG_MS } from "../store/timings.ts";
+import { BURST_MS, MOMENT_MS, SAME_RUN_MS, SNAPSHOT_FRESH_MS } from "../store/timings.ts";
 import { areEventsLate, debtsOf, noteMove, progressOf, reviewSoon } from "./tables.ts";
 
 // Each object that a commit changed owes an outcome. Whether it has paid follows from its facts, in whatever order they came.
@@ -16,12 +16,12 @@ export const changeOf = ({ by, after, revision, at, via }: Change): Change => ({
 
 /** Whether a Kustomization's check that began at this time is known to cover an object. */
 export function isCovered({ covers, coversUntil }: Progress, key: string, beganAt: number): boolean {
-  return (covers === true || Boolean(covers?.includes(key))) && (!coversUntil || beganAt < coversUntil - STATUS_LAG_MS);
+  return (covers === true || Boolean(covers?.includes(key))) && (!coversUntil || beganAt < coversUntil - MOMENT_MS);
 }
 
 /** Whether a Kustomization's good run ended after it had applied a change. Times have whole seconds. */
 const endsAfter = ({ good }: Progress, { at, revision }: Change): boolean =>
-  good !== undefined && (good.at > at || (good.revision === revision && at - good.at <= STATUS_LAG_MS));
+  good !== undefined && (good.at > at || (good.revision === revision && at - good.at <= MOMENT_MS));
 
 /** A debt is paid, or it will be if nothing is heard for so many milliseconds, or neither. */
 type Verdict = "paid" | number | undefined;
@@ -49,7 +49,7 @@ function byOwnWord(store: Store, debt: Debt, progress: Progress): Verdict {
   // A workload waits for the next snapshot. If snapshots stop, no input could show more than its Kustomization's run does.
   if (!isFluxObject(object)) return quiet(SNAPSHOT_FRESH_MS);
   if (isKustomization(object)) {
-    if (!good || good.beganAt < at - STATUS_LAG_MS) return undefined;
+    if (!good || good.beganAt < at - MOMENT_MS) return undefined;
     if (created || good.isRerun || good.beganAt > at + SECOND_MS) return "paid";
     // A run that began as the spec was changed may have had the old one. Then another follows at once.
     return unreadyAt < good.at ? quiet(BURST_MS) : undefined;

@@ -7,7 +7,7 @@ import { isKustomization, refKey } from "../../incident/ref.ts";
 import type { Debt } from "../store/commit.ts";
 import type { FluxObject } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
-import { BURST_MS, COMMIT_SETTLES_MS, OUTCOME_DUE_MS, SAME_RUN_MS, STATUS_LAG_MS } from "../store/timings.ts";
+import { BURST_MS, MOMENT_MS, OUTCOME_DUE_MS, SAME_RUN_MS } from "../store/timings.ts";
 import { noteChanges } from "./changes.ts";
 import { doubt, settle, updateDebts } from "./debts.ts";
 import { followRun, noteApplied, noteRevision } from "./kustomizations.ts";
@@ -30,7 +30,7 @@ export function followEvent(
   const [key, progress] = [refKey(ref), progressOf(object)];
   const { good, failedAt = 0, silent } = progress;
   const state = commitsStateOf(store);
-  if (store.now - at > COMMIT_SETTLES_MS && store.now - (state.lateAt ?? 0) > OUTCOME_DUE_MS) state.lateAt = store.now;
+  if (store.now - at > MOMENT_MS && store.now - (state.lateAt ?? 0) > OUTCOME_DUE_MS) state.lateAt = store.now;
   // Events that come in a burst, long after they were sent, leave no time for a review between two commits.
   if (reading.type === "fetched" && hasCommits(ref) && at < store.now - BURST_MS) reviewCommits(store, key);
   // Of a success and an error in one second, the object's health tells which was last.
@@ -64,7 +64,7 @@ export function followEvent(
 function noteSettings(store: Store, object: FluxObject, sighting: Sighting, at: number): void {
   const { ref, source, chartRef, valuesFrom, covers, waits, timeoutMs, tests, remote, statusless } = sighting;
   const progress = progressOf(object);
-  if (at < (progress.changed?.at ?? 0) + STATUS_LAG_MS) return;
+  if (at < (progress.changed?.at ?? 0) + MOMENT_MS) return;
   Object.assign(progress, {
     timeoutMs,
     tests: tests || undefined,
@@ -85,7 +85,7 @@ function noteSettings(store: Store, object: FluxObject, sighting: Sighting, at: 
 
 /** Whether an object that a snapshot shows as ready has what a debt is for. */
 function shows({ revision }: Sighting, { progress }: FluxObject, debt: Debt, at: number): boolean {
-  if (debt.kind !== "chart") return at >= Math.max(debt.at + STATUS_LAG_MS, debt.readAt ?? 0);
+  if (debt.kind !== "chart") return at >= Math.max(debt.at + MOMENT_MS, debt.readAt ?? 0);
   return progress?.pulls?.some((pull) => pull.at >= debt.at && isSameChart(pull.revision, revision)) ?? false;
 }
 
@@ -100,10 +100,10 @@ export function followSnapshot(store: Store, sightings: Sighting[], workloads: M
     const { ref, state, revision, artifactRevision, suspended } = sighting;
     const [key, progress] = [refKey(ref), progressOf(object)];
     if (suspended) reviewSoon(store, store.objects.get(progress.changed?.by)?.progress?.sources);
-    if (suspended || at < Math.max(progress.at ?? 0, progress.failedAt ?? 0, progress.good?.at ?? 0) + STATUS_LAG_MS) continue;
+    if (suspended || at < Math.max(progress.at ?? 0, progress.failedAt ?? 0, progress.good?.at ?? 0) + MOMENT_MS) continue;
     if (state.type === "failed") progress.failedAt ??= at;
     if (state.type !== "ready" || (progress.unwaited && unready.has(key))) {
-      doubt(store, key, at - STATUS_LAG_MS - SAME_RUN_MS);
+      doubt(store, key, at - MOMENT_MS - SAME_RUN_MS);
       continue;
     }
     progress.failedAt = undefined;
@@ -120,7 +120,7 @@ export function followSnapshot(store: Store, sightings: Sighting[], workloads: M
   }
   for (const [key, [debt]] of debtsOf(store).entries()) {
     if (!debt || isFluxObject(debt.object)) continue;
-    if (workloads.get(key)?.ready === false) doubt(store, key, at - STATUS_LAG_MS - SAME_RUN_MS);
-    else updateDebts(store, key, at, (each) => at >= each.at + STATUS_LAG_MS && "paid");
+    if (workloads.get(key)?.ready === false) doubt(store, key, at - MOMENT_MS - SAME_RUN_MS);
+    else updateDebts(store, key, at, (each) => at >= each.at + MOMENT_MS && "paid");
   }
 }

@@ -6,7 +6,7 @@ import { SECOND_MS } from "../../incident/time.ts";
 import type { Change } from "../store/commit.ts";
 import type { FluxObject } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
-import { SAME_RUN_MS, STATUS_LAG_MS, WAVE_START_MS } from "../store/timings.ts";
+import { MOMENT_MS, SAME_RUN_MS, WAVE_MS } from "../store/timings.ts";
 import { noteList } from "./changes.ts";
 import { changeOf, owe, settle, settleAround } from "./debts.ts";
 import { arrivalsOf, inferCommit, revisionBefore, setSources } from "./revisions.ts";
@@ -57,7 +57,7 @@ function leaveSources(store: Store, object: FluxObject, revision: string, beganA
   if (object.sight || !unsure) return;
   const fits = (source: string): boolean => {
     const latest = store.objects.get(source)?.commits?.at(-1);
-    return latest === revision || beganAt < (arrivalsOf(store, latest)[source] ?? 0) + WAVE_START_MS;
+    return latest === revision || beganAt < (arrivalsOf(store, latest)[source] ?? 0) + WAVE_MS;
   };
   if (!sources.every(fits)) setSources(store, object, sources.filter(fits));
 }
@@ -67,7 +67,7 @@ function noteCovered(object: FluxObject, refs: Ref[], beganAt: number): void {
   const progress = progressOf(object);
   const changedAt = progress.changed?.at ?? 0;
   if (refs.length === 0) return;
-  if (beganAt < changedAt - STATUS_LAG_MS) progress.coversUntil ??= changedAt;
+  if (beganAt < changedAt - MOMENT_MS) progress.coversUntil ??= changedAt;
   else if (progress.coversUntil) Object.assign(progress, { covers: undefined, coversUntil: undefined });
   if (progress.covers !== true)
     progress.covers = [...new Set([...(progress.covers ?? []), ...refs.map(refKey)])].slice(-MAX_COVERED);
@@ -76,7 +76,7 @@ function noteCovered(object: FluxObject, refs: Ref[], beganAt: number): void {
 /** A check that was running before a release finished, and passed at its next poll, waits for that release. */
 function notePass(store: Store, object: FluxObject, changed: string[], at: number, checkMs: number): void {
   const wasAwaited = ({ ref, progress: { good } = {} }: FluxObject): boolean =>
-    isRelease(ref) && good !== undefined && at - good.at <= Math.min(SAME_RUN_MS + STATUS_LAG_MS, checkMs - SAME_RUN_MS);
+    isRelease(ref) && good !== undefined && at - good.at <= Math.min(SAME_RUN_MS + MOMENT_MS, checkMs - SAME_RUN_MS);
   const awaited = store.objects.all(changed).flatMap((each) => (wasAwaited(each) ? each.ref : []));
   noteCovered(object, awaited, at - checkMs);
 }
@@ -96,7 +96,7 @@ function noteGoodRun(store: Store, object: FluxObject, at: number, beganAt: numb
   const last = progress.good?.revision === revision ? progress.good : undefined;
   if (at < (progress.good?.at ?? 0)) return;
   // Only a new spec has it run again at once with the same revision.
-  const isRerun = (last && at > last.at + SECOND_MS && Math.abs(beganAt - last.at) <= STATUS_LAG_MS) || undefined;
+  const isRerun = (last && at > last.at + SECOND_MS && Math.abs(beganAt - last.at) <= MOMENT_MS) || undefined;
   progress.good = last?.at === at ? { ...last, beganAt: Math.min(last.beganAt, beganAt) } : { at, beganAt, revision, isRerun };
   settleAround(store, object, at);
   leaveSources(store, object, revision, beganAt);
@@ -120,7 +120,7 @@ export function followRun(store: Store, object: FluxObject, reading: Reading, at
       .get(by)
       ?.some((debt) => debt.by === by);
   // Flux also applies what has drifted, and runs into outages, at a revision that it has long had.
-  const isNew = applied?.revision !== revision || at <= applied.at + STATUS_LAG_MS;
+  const isNew = applied?.revision !== revision || at <= applied.at + MOMENT_MS;
 
   if (reading.type === "passed") {
     const list = listsOf(store)

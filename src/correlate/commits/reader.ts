@@ -8,7 +8,7 @@ import { iso } from "../../incident/time.ts";
 import { listed } from "../../incident/words.ts";
 import type { CommitLog, CommitState } from "../store/commit.ts";
 import type { Store } from "../store/store.ts";
-import { COMMIT_SETTLES_MS, OUTCOME_DUE_MS } from "../store/timings.ts";
+import { MOMENT_MS, OUTCOME_DUE_MS } from "../store/timings.ts";
 import { settlesAfterMs } from "./review.ts";
 import { type Reason, Rollout } from "./rollout.ts";
 import { importedOf, liveCommitsOf, liveKey, logsOf, summariesOf } from "./tables.ts";
@@ -130,7 +130,7 @@ export class CommitReader {
       (last, { progress }) => Math.max(last, progress?.movedAt ?? 0),
       Date.parse(view.arrivedAt),
     );
-    const isSettled = now >= liveAt + Math.max(2 * COMMIT_SETTLES_MS, settlesAfterMs(rollout)) && !view.doubt;
+    const isSettled = now >= liveAt + Math.max(2 * MOMENT_MS, settlesAfterMs(rollout)) && !view.doubt;
     const isLive = verdictOf(rollout, judged, reasons).isTaken && view.takenCount > 0 && isSettled;
     return isLive ? { ...view, status: "live", liveAt: iso(liveAt), firstLiveAt: view.firstLiveAt ?? iso(liveAt) } : view;
   }

@@ -2,7 +2,7 @@ import { refKey } from "../../incident/ref.ts";
 import { DAY_MS, earliest, SECOND_MS } from "../../incident/time.ts";
 import type { CommitLog, CommitState } from "../store/commit.ts";
 import type { Store } from "../store/store.ts";
-import { BURST_MS, COMMIT_SETTLES_MS, OUTCOME_DUE_MS } from "../store/timings.ts";
+import { BURST_MS, MOMENT_MS, OUTCOME_DUE_MS } from "../store/timings.ts";
 import { updateDebts } from "./debts.ts";
 import { noteHolds } from "./holds.ts";
 import { type Reason, Rollout } from "./rollout.ts";
@@ -24,7 +24,7 @@ function judge(rollout: Rollout, commit: CommitState, reasons: Reason[], { isTak
   commit.taken = { at, foundAt: now, ...commit.taken, count, uncounted, uncountedCount };
   const liveAt = Math.max(commit.taken.at, rollout.quietAt);
   // One run's events are sent side by side, so the list of what it changed can arrive after its outcome.
-  const dueAt = Math.max(liveAt, commit.taken.foundAt + COMMIT_SETTLES_MS, commit.taken.at + settlesAfterMs(rollout));
+  const dueAt = Math.max(liveAt, commit.taken.foundAt + MOMENT_MS, commit.taken.at + settlesAfterMs(rollout));
   if (dueAt > now) return dueAt;
   commit.liveAt = liveAt - (liveAt % SECOND_MS);
   commit.firstLiveAt ??= commit.liveAt;

@@ -4,7 +4,7 @@ import { isKustomization, type Ref, refKey } from "../../incident/ref.ts";
 import type { CommitLog, CommitState, Debt } from "../store/commit.ts";
 import type { FluxObject } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
-import { FIRST_COMMIT_QUIET_MS, OUTCOME_DUE_MS, UNKNOWN_INTERVAL_MS, WAVE_START_MS } from "../store/timings.ts";
+import { FIRST_COMMIT_QUIET_MS, OUTCOME_DUE_MS, UNKNOWN_INTERVAL_MS, WAVE_MS } from "../store/timings.ts";
 import { debtsTo } from "./debts.ts";
 import { chartsOf } from "./releases.ts";
 import { arrivalsOf } from "./revisions.ts";
@@ -116,9 +116,9 @@ export class Rollout {
     if (progress?.silent) return 0;
     const dueAt = Math.max(since, heardAt) + intervalMs + Math.max(longestCheckMs, longestRunMs);
     // A run that changes nothing is silent until its check ends, which may wait for what has become unready since.
-    const silentAt = dueAt + WAVE_START_MS + (this.#unreadyAt >= heardAt - WAVE_START_MS ? UNKNOWN_INTERVAL_MS : 0);
+    const silentAt = dueAt + WAVE_MS + (this.#unreadyAt >= heardAt - WAVE_MS ? UNKNOWN_INTERVAL_MS : 0);
     // Only another's good run shows that the controller had a worker for it.
-    return silentAt > this.store.now || this.#ranAt >= dueAt - WAVE_START_MS ? silentAt : undefined;
+    return silentAt > this.store.now || this.#ranAt >= dueAt - WAVE_MS ? silentAt : undefined;
   }
 
   #behind(object: FluxObject): Reason | undefined {
@@ -139,7 +139,7 @@ export class Rollout {
       object,
       why: whyOf(object),
       incidents: this.#incidentsOf([object], [standstill]),
-      heldAfterMs: isChecking ? Math.min(OUTCOME_DUE_MS, 2 * checkMs) + WAVE_START_MS : 0,
+      heldAfterMs: isChecking ? Math.min(OUTCOME_DUE_MS, 2 * checkMs) + WAVE_MS : 0,
       dueAt: Math.max(missed.at, wait ? this.movedAt : 0) + Math.max(OUTCOME_DUE_MS, isChecking ? timeoutMs : 0),
       missing: isBusy(object) ? "unfinished" : "silent",
       uncounted: sight?.suspended ? "suspended" : silentAt !== undefined && silentAt <= this.store.now ? "silent" : undefined,
@@ -171,7 +171,7 @@ export class Rollout {
       heldAfterMs: 0,
       dueAt:
         quietUntil ??
-        Math.max(readAt, busySince, object?.wait ? this.movedAt : 0) + (timeoutMs ? timeoutMs + WAVE_START_MS : OUTCOME_DUE_MS),
+        Math.max(readAt, busySince, object?.wait ? this.movedAt : 0) + (timeoutMs ? timeoutMs + WAVE_MS : OUTCOME_DUE_MS),
       missing: isSuspended
         ? "suspended"
         : !object && failed

@@ -5,7 +5,7 @@ import { Table } from "../../rows/rows.ts";
 import type { ChangeList, CommitLog, CommitState, CommitsState, Debt, IncidentMarks, Progress } from "../store/commit.ts";
 import type { FluxObject } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
-import { COMMIT_SETTLES_MS } from "../store/timings.ts";
+import { MOMENT_MS } from "../store/timings.ts";
 
 /** Of each source, this many live commits are kept, and as many that are not live. */
 export const MAX_KEPT_COMMITS = 200;
@@ -61,7 +61,7 @@ export function listedUnder(store: Store, key: string | undefined): FluxObject[]
 
 /** A review reads all of a source's Kustomizations, so a larger cluster's come a millisecond further apart for each object. */
 export function reviewSoon(store: Store, sources: string[] = [], at?: number): void {
-  const dueAt = at ?? store.now + Math.min(15 * COMMIT_SETTLES_MS, Math.max(COMMIT_SETTLES_MS, store.state.objectCount));
+  const dueAt = at ?? store.now + Math.min(15 * MOMENT_MS, Math.max(MOMENT_MS, store.state.objectCount));
   for (const source of sources) {
     const { due } = commitsStateOf(store);
     due[source] = earliest(due[source], dueAt) ?? dueAt;

@@ -4,7 +4,7 @@ import { isKustomization, refKey, toRef, uniqueRefs } from "../../incident/ref.t
 import { iso, SECOND_MS } from "../../incident/time.ts";
 import type { CommitLog, CommitState } from "../store/commit.ts";
 import type { FluxObject } from "../store/object.ts";
-import { OUTCOME_DUE_MS, SAME_RUN_MS, TRIES_COMMIT_WITHIN_MS, WAVE_START_MS } from "../store/timings.ts";
+import { OUTCOME_DUE_MS, SAME_RUN_MS, TRIES_COMMIT_WITHIN_MS, WAVE_MS } from "../store/timings.ts";
 import type { Reason, Rollout } from "./rollout.ts";
 
 export function named({ revision, originRevision, subject, at }: CommitState): NamedCommit {
@@ -30,13 +30,10 @@ export function verdictOf(rollout: Rollout, commit: CommitState, reasons: Reason
     if (now >= commit.at + heldAfterMs) for (const id of incidents) holders.add(id);
   if (counted.some(({ incidents }) => incidents.length === 0)) for (const id of commit.unrecovered ?? []) holders.add(id);
   const blind = store.seesProgress ? kustomizations.length === 0 && "no-kustomizations" : "no-heartbeats";
-  const doubt = commit.reset
-    ? "reset"
-    : (now > commit.at + WAVE_START_MS && blind) || (now < quietAt ? "first-commit" : undefined);
+  const doubt = commit.reset ? "reset" : (now > commit.at + WAVE_MS && blind) || (now < quietAt ? "first-commit" : undefined);
   const isTaken = counted.length + holders.size === 0 && !blind && !commit.reset;
   const isOverdue =
-    counted.some(({ dueAt }) => now >= Math.max(dueAt, commit.at + WAVE_START_MS)) ||
-    (blind && now >= commit.at + OUTCOME_DUE_MS);
+    counted.some(({ dueAt }) => now >= Math.max(dueAt, commit.at + WAVE_MS)) || (blind && now >= commit.at + OUTCOME_DUE_MS);
   const status = holders.size > 0 ? "held" : commit.reset || isOverdue ? "unverified" : "rolling";
   return { status, counted, heldBy: [...holders].sort(), doubt, isTaken };
 }
@@ -59,7 +56,7 @@ export function certaintyOf(rollout: Rollout, commit: CommitState, id: string): 
     ({ object, at }) => at >= commit.at - SECOND_MS && failing.some(({ ref }) => refKey(ref) === refKey(object)),
   );
   if (failing.some(hasTried) || (owed.length > 0 && owed.every(({ failed }) => failed))) return "sure";
-  if (store.now < Math.max(commit.at + least, movedAt + WAVE_START_MS) || owed.length > 0) return "fresh";
+  if (store.now < Math.max(commit.at + least, movedAt + WAVE_MS) || owed.length > 0) return "fresh";
   const isUntried = ({ failure, wait }: FluxObject): boolean =>
     Boolean(wait) || store.now < commit.at + least + (failure?.fault.durationMs ?? 0);
   return failing.some(isUntried) ? "untried" : "sure";

@@ -103,6 +103,8 @@ export function describe(store: Store, incident: IncidentState, end: End, object
   const root = still && !isIgnored(store.settings.ignore, store.cluster, still) ? before.root : end.root;
   const kept = sameRef(root, before.root) ? before : undefined;
   const { line, bare, inCheck, cel, blip, particulars } = failure.fault;
+  // The commit that changed what waits for an operator has not broken the operator.
+  const blame = end.deadEnd?.operatorOf ? {} : { revision: failure.commit, after: failure.commitAfter };
   const finding: Finding = {
     ...next,
     root,
@@ -110,9 +112,9 @@ export function describe(store: Store, incident: IncidentState, end: End, object
     holder: before.holder,
     fault: { line, bare, inCheck, cel, blip, particulars },
     early: failure.early,
-    ...(same && (!failure.commit || failure.commit === before.commit)
+    ...((end.deadEnd?.operatorOf ? kept : same) && (!blame.revision || blame.revision === before.commit)
       ? { commit: before.commit, blame: before.blame }
-      : blameOf(store, { revision: failure.commit, after: failure.commitAfter })),
+      : blameOf(store, blame)),
     upgrade: upgradeOf(object),
     rootChanged: isRelease(ref) ? Boolean(failure.commit) : failure.changed?.some((changed) => sameRef(changed, root)),
     rootGeneration: kept?.rootGeneration,

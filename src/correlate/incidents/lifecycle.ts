@@ -6,7 +6,7 @@ import { Table } from "../../rows/rows.ts";
 import type { EpisodeState, Finding, IncidentState } from "../store/incident.ts";
 import type { FluxObject } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
-import { FIRST_EXPIRY_CHECK_MS, WAVE_PAUSE_MS } from "../store/timings.ts";
+import { REPEAT_MS, WAVE_MS } from "../store/timings.ts";
 import { setFinding } from "./finding.ts";
 import { membersOf, undecidedOf } from "./members.ts";
 import { restoreLeft } from "./moving-on.ts";
@@ -31,7 +31,7 @@ function begin(store: Store, id: string, since: number): EpisodeState {
   store.ended.delete(id);
   store.state.placeAll = true;
   store.wake("placeAt", store.now + SECOND_MS);
-  store.wake("expireAt", store.now + FIRST_EXPIRY_CHECK_MS);
+  store.wake("expireAt", store.now + 2 * REPEAT_MS);
   return { since, openedAt: store.now, counts: { held: 0, waiting: 0, liveFailing: 0, liveWaiting: 0 } };
 }
 
@@ -110,8 +110,8 @@ export function endIncident(store: Store, incident: IncidentState, status: "reso
   if (store.state.standstill === incident.id) store.state.standstill = undefined;
   store.ended.put(incident.id, store.now);
   store.state.placeAll = true;
-  store.wake("placeAt", store.now + WAVE_PAUSE_MS);
-  store.wake("expireAt", store.now + FIRST_EXPIRY_CHECK_MS);
+  store.wake("placeAt", store.now + WAVE_MS);
+  store.wake("expireAt", store.now + 2 * REPEAT_MS);
 }
 
 export function resolveIncident(store: Store, incident: IncidentState, at: number): void {

@@ -6,7 +6,7 @@ import type { EndFact, IncidentState } from "../store/incident.ts";
 import { natureOfFinding } from "../store/incident.ts";
 import type { FluxObject, Stamp } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
-import { CHECK_SHOWS_MS, SAME_RUN_MS } from "../store/timings.ts";
+import { SAME_RUN_MS, SLOW_RUN_MS } from "../store/timings.ts";
 import type { Standing } from "../store/trouble.ts";
 
 // How an episode ends. Others record facts as they arrive, and only this file reads them.
@@ -69,7 +69,7 @@ export function creditLateCommit(store: Store, at: number): void {
  */
 export function mayHaveDropped({ reconfigured }: FluxObject, standing: Standing): boolean {
   const checkAt = standing.lastAt - (standing.fault.durationMs ?? 0);
-  return cameAfter(reconfigured, standing) && (reconfigured?.at ?? 0) > checkAt - CHECK_SHOWS_MS;
+  return cameAfter(reconfigured, standing) && (reconfigured?.at ?? 0) > checkAt - SLOW_RUN_MS;
 }
 
 /** Deploys flow again after a change to the health check, which says nothing of the root. */

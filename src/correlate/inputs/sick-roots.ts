@@ -16,7 +16,7 @@ import { relinkObjects } from "../objects/recover.ts";
 import { operatorKey, operatorsTable } from "../roots/operators.ts";
 import type { End, Finding, IncidentState } from "../store/incident.ts";
 import type { Store } from "../store/store.ts";
-import { LONGEST_BACK_OFF_MS, REGULAR_SNAPSHOTS, SNAPSHOT_INTERVAL_MS } from "../store/timings.ts";
+import { CHANGE_TO_ERROR_MS, REGULAR_SNAPSHOTS, SNAPSHOT_INTERVAL_MS } from "../store/timings.ts";
 
 // What only snapshots show to be broken: a Flux controller that is down, and a sick workload that Flux has passed.
 
@@ -111,13 +111,13 @@ function isMissed(store: Store, { ref, owner }: Workload, since: number, at: num
   const changedIt = (since === 0 || since >= changedAt) && !(isRelease(applier.ref) && ref.kind === "Job");
   const passedAt = Math.max(changedIt ? changedAt : 0, known?.episode.resolvedAt ?? 0);
   const seenTwiceSince = at - passedAt > SNAPSHOT_INTERVAL_MS;
-  return seenTwiceSince && at - passedAt < 2 * LONGEST_BACK_OFF_MS && !wasDismissed(known, changedAt);
+  return seenTwiceSince && at - passedAt < CHANGE_TO_ERROR_MS && !wasDismissed(known, changedAt);
 }
 
 function openMissed(store: Store, missed: Workload[], at: number): void {
   const [{ ref, owner }] = missed as [Workload];
   const change = lastChangeOf(store, ref, owner);
-  const recent = change && at - change.at < 2 * LONGEST_BACK_OFF_MS ? change : undefined;
+  const recent = change && at - change.at < CHANGE_TO_ERROR_MS ? change : undefined;
   const applier = store.find(owner);
   const metadata = { ...store.find(applier?.owner)?.metadata, ...applier?.metadata };
   const incident = openSighted(store, missed, { ...blameOf(store, recent), metadata }, recent?.at ?? at, at);

@@ -11,7 +11,7 @@ import { detailOf } from "../objects/standing.ts";
 import { finishRun, noteMove, noteReleaseDone, startRun, startWait } from "../objects/wait.ts";
 import { type FluxObject, notReadySince } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
-import { SNAPSHOT_INTERVAL_MS, STATUS_LAG_MS } from "../store/timings.ts";
+import { MOMENT_MS, SNAPSHOT_INTERVAL_MS } from "../store/timings.ts";
 import type { Failure, Standing } from "../store/trouble.ts";
 import { standingOf, stillSince } from "../store/trouble.ts";
 import { noteLateRecovery } from "./by-hand.ts";
@@ -83,7 +83,7 @@ export function noteState(store: Store, object: FluxObject, { state, version, re
     if (since !== undefined && isRelease(object.ref)) noteReleaseDone(store, object, at);
   }
   // An event is sent a moment before the status that it tells of is written.
-  if (state.type === "ready" || state.type === "undecided" || at < (object.lastAt ?? 0) + STATUS_LAG_MS) return;
+  if (state.type === "ready" || state.type === "undecided" || at < (object.lastAt ?? 0) + MOMENT_MS) return;
   const since = Math.min(at, Math.max(believedTime(state.since, at), object.decided?.at ?? 0, object.wait?.last.at ?? 0));
   const order = { at: since, version: object.version ?? 0 };
   // Dependencies and health are looked at only once the artifact is there.
@@ -103,7 +103,7 @@ export function noteState(store: Store, object: FluxObject, { state, version, re
   const differs =
     !failure ||
     failure.early ||
-    (isNews(failure, state.fault) && detailOf(state.fault) === 3 && since > failure.lastAt + STATUS_LAG_MS);
+    (isNews(failure, state.fault) && detailOf(state.fault) === 3 && since > failure.lastAt + MOMENT_MS);
   object.decided = { at, version, sighted: "failed" };
   if (differs)
     fail(

@@ -11,13 +11,7 @@ import { claimsOf, claimsTable, suspectsOf } from "../roots/follow.ts";
 import { lookBy } from "../store/agenda.ts";
 import type { FluxObject } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
-import {
-  CHANGE_TO_ERROR_MS,
-  FIRST_EXPIRY_CHECK_MS,
-  LONGEST_BACK_OFF_MS,
-  LONGEST_CHECK_MS,
-  SAME_RUN_MS,
-} from "../store/timings.ts";
+import { CHANGE_TO_ERROR_MS, LONGEST_BACK_OFF_MS, LONGEST_CHECK_MS, REPEAT_MS, SAME_RUN_MS } from "../store/timings.ts";
 import type { Failure, Standing } from "../store/trouble.ts";
 import { standingOf, withStanding } from "../store/trouble.ts";
 import { recoverFrom, relinkObjects } from "./recover.ts";
@@ -92,7 +86,7 @@ export function registerFailure(store: Store, object: FluxObject): void {
   const { ref, failure } = object;
   const key = refKey(ref);
   store.set("failing").put(key, 1);
-  lookBy(store, object, store.now + FIRST_EXPIRY_CHECK_MS);
+  lookBy(store, object, store.now + 2 * REPEAT_MS);
   if (isKustomization(ref)) store.wake("learnAt", store.now + LONGEST_BACK_OFF_MS);
   for (const claim of claimsOf(object)) claimsTable(store).put(claim, key);
   if (failure?.fault.lookup)

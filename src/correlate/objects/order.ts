@@ -1,7 +1,7 @@
 import { EARLIEST_TIME } from "../../incident/time.ts";
 import type { FluxObject } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
-import { RETURN_AFTER_DELETION_MS, VERSION_YIELDS_AFTER_MS } from "../store/timings.ts";
+import { CLOCK_TOLERANCE_MS, RETURN_AFTER_DELETION_MS } from "../store/timings.ts";
 import type { Order } from "../store/trouble.ts";
 
 export function compareOrder(a: Order, b: Order): number {
@@ -12,9 +12,7 @@ export function compareOrder(a: Order, b: Order): number {
 export function isLate(order: Order, decided: Order | undefined, outcome: boolean): boolean {
   if (!decided) return false;
   if (decided.sighted && order.version)
-    return (
-      order.version < decided.version && order.at <= decided.at + (decided.sighted === "ready" ? VERSION_YIELDS_AFTER_MS : 0)
-    );
+    return order.version < decided.version && order.at <= decided.at + (decided.sighted === "ready" ? CLOCK_TOLERANCE_MS : 0);
   return outcome ? compareOrder(order, decided) < 0 : compareOrder(order, decided) <= 0;
 }
 
@@ -36,5 +34,5 @@ export function believedTime(time: number | undefined, latest: number): number {
 
 /** Whether an input at `at` outranks the object's events by its time alone, as after etcd is restored to lower versions. */
 export function outranksVersions({ lastAt = 0 }: FluxObject, at: number): boolean {
-  return at > lastAt + VERSION_YIELDS_AFTER_MS;
+  return at > lastAt + CLOCK_TOLERANCE_MS;
 }

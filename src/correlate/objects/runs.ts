@@ -1,7 +1,7 @@
 import type { FluxObject } from "../store/object.ts";
 import { notReadySince } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
-import { MIN_CYCLE_MS, SAME_RUN_MS, SHORTEST_INTERVAL_SHARE, SLOW_RUN_MS, WAVE_PAUSE_MS } from "../store/timings.ts";
+import { REPEAT_MS, SAME_RUN_MS, SHORTEST_INTERVAL_SHARE, SLOW_RUN_MS, WAVE_MS } from "../store/timings.ts";
 
 // What is kept of a Kustomization's runs, for the dependency graph to be learned from.
 
@@ -11,7 +11,7 @@ export function lastSeenUnready({ failure, run, wait }: FluxObject): number {
 }
 
 /** An outcome that comes an interval after the last that was known may be that of the routine run after a lost success. */
-function isPrompt({ intervalMs = MIN_CYCLE_MS }: FluxObject, runStart: number, knownAt: number): boolean {
+function isPrompt({ intervalMs = REPEAT_MS }: FluxObject, runStart: number, knownAt: number): boolean {
   return runStart - knownAt < intervalMs * SHORTEST_INTERVAL_SHARE;
 }
 
@@ -22,7 +22,7 @@ function isPrompt({ intervalMs = MIN_CYCLE_MS }: FluxObject, runStart: number, k
 export function noteUnready(object: FluxObject, start: number, revision: string | undefined): void {
   const { failure, wait, run, unreadySince } = object;
   const sameRevision = (wait ?? run)?.revision === revision;
-  const repeatsWait = wait && sameRevision && start - wait.last.at < MIN_CYCLE_MS + WAVE_PAUSE_MS;
+  const repeatsWait = wait && sameRevision && start - wait.last.at < REPEAT_MS + WAVE_MS;
   const continues =
     failure ?? (wait?.repeated || repeatsWait || (sameRevision && isPrompt(object, start, lastSeenUnready(object))));
   object.unreadySince = continues && unreadySince !== undefined ? Math.min(unreadySince, start) : start;

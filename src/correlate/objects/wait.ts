@@ -8,16 +8,7 @@ import { dependenciesOf } from "../roots/follow.ts";
 import type { IncidentState } from "../store/incident.ts";
 import type { FluxObject } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
-import {
-  BURST_MS,
-  FIRST_EXPIRY_CHECK_MS,
-  HELD_UP_MS,
-  MIN_REPEAT_MS,
-  RUN_REVIEW_MS,
-  SAME_COMMIT_MS,
-  WAIT_REPEATS_WITHIN_MS,
-  WAVE_PAUSE_MS,
-} from "../store/timings.ts";
+import { BURST_MS, HELD_UP_MS, REPEAT_MS, SLOW_RUN_MS, WAVE_MS } from "../store/timings.ts";
 import type { Order, Wait } from "../store/trouble.ts";
 import { restartClock } from "../store/trouble.ts";
 import { compareOrder } from "./order.ts";
@@ -27,20 +18,20 @@ const MAX_CHANGED = 200;
 
 function noteWaitNews(store: Store, placeAt: number): void {
   store.wake("placeAt", Math.max(placeAt, store.now + SECOND_MS));
-  store.wake("expireAt", store.now + FIRST_EXPIRY_CHECK_MS);
+  store.wake("expireAt", store.now + 2 * REPEAT_MS);
 }
 
 /** A Kustomization has moved on. The next placement starts the clocks of those that may have waited for it. */
 export function noteMove(store: Store, object: FluxObject, at: number): void {
   store.set("pending").put(refKey(object.ref), 1);
-  noteWaitNews(store, at + WAVE_PAUSE_MS);
+  noteWaitNews(store, at + WAVE_MS);
 }
 
 /** Says whether the event shows that the wait really goes on, and is not one whose end was lost. */
 function noteRepeat(store: Store, wait: Wait, at: number, revision: string | undefined): boolean {
   const isNewer = wait.revision !== revision;
   if (isNewer) wait.laterRevisions = Math.min(2, (wait.laterRevisions ?? 0) + 1);
-  if (at - wait.since < Math.min(MIN_REPEAT_MS, store.settings.stuckAfter) || (isNewer && !store.seesProgress)) return false;
+  if (at - wait.since < Math.min(WAVE_MS, store.settings.stuckAfter) || (isNewer && !store.seesProgress)) return false;
   // At a newer revision it may be just that commit's wave, so it takes a third event or the wave's end to believe it.
   const repeats = !isNewer || wait.laterRevisions === 2;
   wait.confirmedAt = earliest(wait.confirmedAt, store.now + (repeats ? BURST_MS : HELD_UP_MS));
@@ -59,7 +50,8 @@ export function startWait(
   if (object.run && compareOrder(order, object.run.last) <= 0) return;
   const before = object.wait;
   if (before && compareOrder(order, before.last) <= 0) return;
-  const recent = before !== undefined && order.at - before.last.at < WAIT_REPEATS_WITHIN_MS;
+  // Flux repeats a wait, and one repeat may be lost.
+  const recent = before !== undefined && order.at - before.last.at < 2 * REPEAT_MS + WAVE_MS;
   // After a long gap the end of the old wait was lost, unless an incident accounts for it. Without heartbeats every end is.
   const continues = store.seesProgress
     ? recent || (before && object.heldBy)
@@ -79,16 +71,13 @@ export function startWait(
   );
   if (continues && !settled) {
     store.set("pending").put(key, 1);
-    store.wake("placeAt", store.now + (repeats ? BURST_MS : WAVE_PAUSE_MS));
+    store.wake("placeAt", store.now + (repeats ? BURST_MS : WAVE_MS));
   }
   if (continues) return;
   // A wave begins, and will overwrite what the last one showed.
   if (isKustomization(object.ref)) store.wake("learnAt", store.now + SECOND_MS);
   store.set("pending").put(key, 1);
-  noteWaitNews(
-    store,
-    dependenciesOf(object).length > 0 && store.set("open").keys(1).length > 0 ? order.at : order.at + WAVE_PAUSE_MS,
-  );
+  noteWaitNews(store, dependenciesOf(object).length > 0 && store.set("open").keys(1).length > 0 ? order.at : order.at + WAVE_MS);
 }
 
 /** The incidents that hold an object and are about nothing but a long wait. */
@@ -103,7 +92,7 @@ function dropWait(store: Store, object: FluxObject, at: number, seen = true): vo
   for (const incident of waitIncidentsOf(store, object)) {
     // A wait with no visible cause that ends soon after a Kustomization was created was probably a wait for that one.
     const { createdAt = 0 } = store.state;
-    const supplied = seen && createdAt > since + SAME_COMMIT_MS && at - createdAt <= store.settings.stuckAfter;
+    const supplied = seen && createdAt > since + BURST_MS && at - createdAt <= store.settings.stuckAfter;
     if (supplied || wasChanged(store, object, { since, revision })) record(incident, "changed");
   }
   setUndecided(store, object, []);
@@ -147,7 +136,7 @@ export function startRun(store: Store, object: FluxObject, order: Order, revisio
   if (!isKustomization(object.ref)) return;
   store.set("running").put(refKey(object.ref), 1);
   store.wake("standstillAt", store.now + store.settings.stuckAfter);
-  noteWaitNews(store, order.at + RUN_REVIEW_MS);
+  noteWaitNews(store, order.at + SLOW_RUN_MS);
 }
 
 /** The object has reached an outcome, good or bad. A run or a wait that began after it goes on. */

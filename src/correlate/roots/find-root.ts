@@ -3,12 +3,13 @@ import { isApplier, isFluxObject, isRelease, WORKLOAD_KINDS } from "../../flux/k
 import { DNS } from "../../flux/network.ts";
 import { causeOf } from "../../flux/wait-list.ts";
 import { refKey, sameRef, toRef } from "../../incident/ref.ts";
+import { SECOND_MS } from "../../incident/time.ts";
 import { blockerKey } from "../incidents/finding.ts";
 import { isIgnored } from "../incidents/ignore.ts";
 import type { End, IncidentState } from "../store/incident.ts";
 import type { FluxObject } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
-import { CHECK_POLL_MS } from "../store/timings.ts";
+import { SAME_RUN_MS } from "../store/timings.ts";
 import type { Standing } from "../store/trouble.ts";
 import { dnsFails, LOOKUP_KEY } from "./dns.ts";
 import { claimsTable, follow, followSuspects, type Join, joinFailing, startWalk, type Walk } from "./follow.ts";
@@ -146,7 +147,8 @@ function findEnd(walk: Walk, object: FluxObject, failure: Standing): End | undef
 
 /** Follows an object's blockers to the end. */
 export function findRoot(store: Store, object: FluxObject, failure: Standing): RootSearch {
-  const walk = startWalk(store, object.ref, failure.early ? failure.since : failure.lastAt - CHECK_POLL_MS);
+  // A health check polls every five seconds, so what its error lists may have recovered just before.
+  const walk = startWalk(store, object.ref, failure.early ? failure.since : failure.lastAt - SAME_RUN_MS - SECOND_MS);
   const end = findEnd(walk, object, failure);
   walk.visited.delete(refKey(object.ref));
   const waiters = walk.joins.every(({ inferred }) => inferred) ? walk.waiters : [];

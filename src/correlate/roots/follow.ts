@@ -5,7 +5,7 @@ import { Table } from "../../rows/rows.ts";
 import type { End } from "../store/incident.ts";
 import type { FluxObject } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
-import { WAIT_REPEATS_WITHIN_MS } from "../store/timings.ts";
+import { REPEAT_MS, WAVE_MS } from "../store/timings.ts";
 
 const MAX_DEPTH = 100;
 
@@ -126,8 +126,9 @@ function followOne(walk: Walk, blocker: Blocker, depth = 0): End | undefined {
     const inner = { ...walk, clearedAt: Math.min(walk.clearedAt, object.run.since) };
     return followSuspects(inner, blocker, suspectsOf(object), depth) ?? itself;
   }
+  // Flux repeats a wait, and one repeat may be lost.
   const waits =
-    object?.wait && (isApplier(blocker) || store.hasSnapshots || store.now - object.wait.last.at < WAIT_REPEATS_WITHIN_MS);
+    object?.wait && (isApplier(blocker) || store.hasSnapshots || store.now - object.wait.last.at < 2 * REPEAT_MS + WAVE_MS);
   if (object && waits) return followWait(walk, object, depth);
   return (object?.ok?.at ?? Number.NEGATIVE_INFINITY) >= walk.clearedAt ? undefined : itself;
 }

@@ -5,7 +5,7 @@ import { sameRef } from "../../incident/ref.ts";
 import { Table } from "../../rows/rows.ts";
 import type { End } from "../store/incident.ts";
 import type { Store } from "../store/store.ts";
-import { LONGEST_BACK_OFF_MS } from "../store/timings.ts";
+import { CHANGE_TO_FAILURE_MS } from "../store/timings.ts";
 import type { Standing } from "../store/trouble.ts";
 import type { Walk } from "./follow.ts";
 
@@ -31,7 +31,7 @@ export function operatorEnd(walk: Walk, { since }: Standing, blockers: Blocker[]
   });
   const [first] = operators;
   // A crash loop takes some minutes to show. A wait that is older than that has a reason of its own.
-  if (!first || since < first.since - LONGEST_BACK_OFF_MS || !operators.every((each) => sameRef(each?.ref, first.ref)))
+  if (!first || since < first.since - CHANGE_TO_FAILURE_MS || !operators.every((each) => sameRef(each?.ref, first.ref)))
     return undefined;
   const { ref: root } = first;
   const deadEnd = { operatorOf: blockers[0]?.kind };

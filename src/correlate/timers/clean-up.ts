@@ -10,10 +10,10 @@ import { CLEAN_EVERY_MS, FORGET_AFTER_MS, SILENT_CYCLES } from "../store/timings
 function canForget({ now, hasSnapshots }: Store, object: FluxObject, revisionsInUse: Set<string | undefined>): boolean {
   const { heardAt = 0, knownAt, deletedAt, reconfigured, intervalMs = 0, sight, commits, failure } = object;
   const quietMs = now - Math.max(heardAt, knownAt, reconfigured?.at ?? 0, deletedAt ?? 0);
-  if (deletedAt) return quietMs >= FORGET_AFTER_MS.deleted;
+  if (deletedAt) return quietMs >= CLEAN_EVERY_MS;
   const inTrouble = notReadySince(object) !== undefined && !failure?.bypassed;
   if (inTrouble || (sight && hasSnapshots) || commits?.some((revision) => revisionsInUse.has(revision))) return false;
-  return quietMs >= Math.max(FORGET_AFTER_MS.quiet, SILENT_CYCLES * intervalMs);
+  return quietMs >= Math.max(FORGET_AFTER_MS, SILENT_CYCLES * intervalMs);
 }
 
 /** Forgets the objects that are gone or long quiet, and the rows that point at nothing, so that a year stores no more than a week. */

@@ -16,11 +16,9 @@ import { type FluxObject, notReadySince } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
 import {
   CHANGE_TO_ERROR_MS,
-  HELM_RETRY_INTERVAL_MS,
   HELM_TIMEOUT_MS,
   LONGEST_BACK_OFF_MS,
-  MIN_CYCLE_MS,
-  REOPEN_MARGIN_MS,
+  REPEAT_MS,
   SILENT_CYCLES,
   UNKNOWN_INTERVAL_MS,
 } from "../store/timings.ts";
@@ -32,11 +30,11 @@ function cycleOf(store: Store, object: FluxObject): number | undefined {
   const { ref, failure, run, intervalMs, longestCheckMs = 0, longestRunMs = 0 } = object;
   if (failure?.fault.stalled || (failure && isRelease(ref) && (failure.fault.inAction || failure.fault.inCheck)))
     return undefined;
-  if (!isKustomization(ref)) return failure ? LONGEST_BACK_OFF_MS + (failure.fault.durationMs ?? 0) : 2 * MIN_CYCLE_MS;
-  if (!failure && !run && !store.seesProgress) return MIN_CYCLE_MS;
+  if (!isKustomization(ref)) return failure ? LONGEST_BACK_OFF_MS + (failure.fault.durationMs ?? 0) : 2 * REPEAT_MS;
+  if (!failure && !run && !store.seesProgress) return REPEAT_MS;
   // A check that has not ended yet may run for as long as its timeout, which is not known.
   const checkMs = Math.max(longestCheckMs, longestRunMs, run && !longestCheckMs ? UNKNOWN_INTERVAL_MS : 0);
-  return Math.max(MIN_CYCLE_MS, (intervalMs ?? UNKNOWN_INTERVAL_MS) + checkMs);
+  return Math.max(REPEAT_MS, (intervalMs ?? UNKNOWN_INTERVAL_MS) + checkMs);
 }
 
 /** When anything last showed the object. The time in which the whole cluster was silent does not count. */
@@ -66,9 +64,10 @@ function noteStall(store: Store, object: FluxObject): number | undefined {
   if (!failure?.fault.inAction || failure.givenUp || !isRelease(ref) || (object.sight && store.hasSnapshots)) return undefined;
   const { fault, lastAt, since, rolledBack, retried } = failure;
   const tookMs = fault.durationMs ?? (fault.inCheck ? Math.min(lastAt - since, CHANGE_TO_ERROR_MS) : 0);
+  // A release that timed out, and did not say after how long, is allowed a generous timeout.
   const retryMs =
-    (rolledBack || retried ? LONGEST_BACK_OFF_MS : HELM_RETRY_INTERVAL_MS) +
-    Math.max(tookMs, HELM_TIMEOUT_MS[fault.timedOut && !tookMs ? "long" : "usual"]);
+    (rolledBack || retried ? LONGEST_BACK_OFF_MS : REPEAT_MS) +
+    Math.max(tookMs, HELM_TIMEOUT_MS * (fault.timedOut && !tookMs ? 4 : 1));
   const dueAt = Math.max(object.heardAt ?? 0, store.state.resumedAt ?? 0) + retryMs;
   if (dueAt <= store.now) markGivenUp(store, object);
   return dueAt > store.now ? dueAt : undefined;
@@ -161,7 +160,8 @@ export function expire(store: Store): void {
   const { now, state } = store;
   let nextAt = earliest(expireObjects(store), expireSighted(store));
   for (const [id, endedAt] of store.ended.entries()) {
-    const dueAt = endedAt + store.settings.reopenWithin + REOPEN_MARGIN_MS;
+    // An episode's error can arrive a long health check after it began.
+    const dueAt = endedAt + store.settings.reopenWithin + 2 * UNKNOWN_INTERVAL_MS;
     const incident = dueAt <= now && !store.set("outbox").get(id) ? store.incidents.get(id) : undefined;
     if (incident) dropIncident(store, incident);
     else nextAt = earliest(nextAt, dueAt > now ? dueAt : now + HOUR_MS);

@@ -9,8 +9,8 @@ import type { Store } from "../store/store.ts";
 import {
   CLEAN_EVERY_MS,
   CLOCK_TOLERANCE_MS,
-  MIN_CYCLE_MS,
   REGULAR_SNAPSHOTS,
+  REPEAT_MS,
   SILENT_CYCLES,
   SNAPSHOT_INTERVAL_MS,
   UNKNOWN_INTERVAL_MS,
@@ -40,7 +40,7 @@ function shortestInterval(
 ): number | undefined {
   const wasDue = (lastAt: number, intervalMs: number): boolean => heardAt - lastAt <= SILENT_CYCLES * intervalMs;
   const intervals = objects.flatMap(({ ref, deletedAt, intervalMs, heardAt: lastAt = 0 }) =>
-    sendsHeartbeats && isKustomization(ref) && !deletedAt && intervalMs && wasDue(lastAt, Math.max(intervalMs, MIN_CYCLE_MS))
+    sendsHeartbeats && isKustomization(ref) && !deletedAt && intervalMs && wasDue(lastAt, Math.max(intervalMs, REPEAT_MS))
       ? intervalMs
       : [],
   );

@@ -14,7 +14,7 @@ import type { IncidentState } from "../store/incident.ts";
 import type { FluxObject } from "../store/object.ts";
 import { notReadySince } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
-import { CHECK_SHOWS_MS } from "../store/timings.ts";
+import { BURST_MS, SLOW_RUN_MS } from "../store/timings.ts";
 import type { Failure } from "../store/trouble.ts";
 import { allowanceFor } from "../waiters/long-waits.ts";
 
@@ -41,7 +41,8 @@ function controllerOf({ state }: Store, name: ControllerName): { ref: Ref; worke
 
 /** One that has timed out tries again without a word, and then holds a worker for as long again. */
 function inChecks(store: Store): FluxObject[] {
-  const isLong = ({ fault }: Failure): boolean => Boolean(fault.timedOut) && (fault.durationMs ?? 0) > store.settings.stuckAfter;
+  const isLong = ({ fault }: Failure): boolean =>
+    Boolean(fault.timedOut) && (fault.durationMs ?? 0) > store.settings.stuckAfter + BURST_MS;
   const keys = new Set([...store.set("running").keys(), ...store.set("failing").keys()]);
   return store.objects
     .all([...keys].filter((key) => key.startsWith("Kustomization/")))
@@ -65,7 +66,7 @@ function kustomizeQueue(store: Store, silent: boolean): Queue | undefined {
     objects.reduce((last, { lastAt = 0, run }) => Math.max(last, lastAt, run?.since ?? 0), 0);
   const allRun = holders.every(({ run }) => run);
   // A run that ended after the last of them began had a worker of its own.
-  const isFull = holders.length >= workers && (!allRun || lastOf(others) <= lastOf(holders) + CHECK_SHOWS_MS);
+  const isFull = holders.length >= workers && (!allRun || lastOf(others) <= lastOf(holders) + SLOW_RUN_MS);
   const movedAt = lastOf(all);
   const byInterval = isFull && (allRun || silent) && store.state.sendsHeartbeats;
   const standing = others.flatMap((object): [FluxObject, number][] => {
@@ -98,7 +99,8 @@ function stuckAt(store: Store, { holders, standing, movedAt, isFull }: Queue): n
   if (standing.size < (isFull ? 1 : 2)) return undefined;
   const firstDueAt = [...standing.values()].reduce((first, at) => Math.min(first, at));
   const allowedUntil = earliest(...holders.map((holder) => (holder.run ? holder.run.since + allowanceFor(store, holder) : 0)));
-  return Math.max(Math.max(firstDueAt, movedAt) + store.settings.stuckAfter, isFull ? (allowedUntil ?? 0) : 0);
+  // A check whose timeout is as long as `stuckAfter` gets a moment to say that it has ended.
+  return Math.max(Math.max(firstDueAt, movedAt) + store.settings.stuckAfter + BURST_MS, isFull ? (allowedUntil ?? 0) : 0);
 }
 
 function open(store: Store, { name, holders, standing, isFull }: Queue): IncidentState | undefined {
@@ -118,7 +120,7 @@ function open(store: Store, { name, holders, standing, isFull }: Queue): Inciden
     ...guessAt(root, [root], "dependency-not-ready", isFull && isSeen ? "certain" : "likely"),
     deadEnd: { controller: name, standstill },
   };
-  const finding = { ...findingOf("standstill", end), early: "wait" as const };
+  const finding = { ...findingOf("standstill", end), early: taken ? ("wait" as const) : undefined };
   const incident = reopenIncident(store, finding.keys, since, store.now) ?? openIncident(store, finding, since, store.now);
   setFinding(store, incident, finding, store.now);
   return incident;

@@ -3,7 +3,7 @@ import { refKey } from "../../incident/ref.ts";
 import { dependenciesOf } from "../roots/follow.ts";
 import type { FluxObject, Waiter } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
-import { HELD_UP_MS, MOVE_KEPT_MS, SAME_COMMIT_MS, WAVE_START_MS } from "../store/timings.ts";
+import { BURST_MS, HELD_UP_MS, WAVE_MS } from "../store/timings.ts";
 import { restartClock, stillSince } from "../store/trouble.ts";
 import type { MayWaitFor } from "./graph.ts";
 
@@ -29,7 +29,7 @@ function latestMove(object: FluxObject): Move | undefined {
 
 /** A move is remembered until the placements of its wave have seen it. */
 export function movedLately(store: Store, object: FluxObject): boolean {
-  return store.now - (object.unready?.to ?? 0) < MOVE_KEPT_MS;
+  return store.now - (object.unready?.to ?? 0) < 2 * WAVE_MS;
 }
 
 /**
@@ -37,10 +37,10 @@ export function movedLately(store: Store, object: FluxObject): boolean {
  * waves of later commits put nothing off. Nor does a short wave of another source.
  */
 function restartsClock({ object, from, at }: Move, { wait }: Waiter, stated: boolean): boolean {
-  const isNew = object.createdAt !== undefined && from <= object.createdAt + SAME_COMMIT_MS;
-  if (isNew || at - from >= HELD_UP_MS) return from <= stillSince(wait) + WAVE_START_MS;
+  const isNew = object.createdAt !== undefined && from <= object.createdAt + BURST_MS;
+  if (isNew || at - from >= HELD_UP_MS) return from <= stillSince(wait) + WAVE_MS;
   const sameSource = object.revision === wait.revision || object.revision === wait.firstRevision;
-  return from <= wait.since + WAVE_START_MS && (stated || sameSource);
+  return from <= wait.since + WAVE_MS && (stated || sameSource);
 }
 
 /** Brings each waiter's clock up to date. Gives, for each, when anything that it may wait for last moved, in any wave. */

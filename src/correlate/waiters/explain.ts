@@ -1,7 +1,7 @@
 import { dependenciesOf } from "../roots/follow.ts";
 import { type FluxObject, notReadySince, type Waiter } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
-import { HELD_UP_MS, SAME_RUN_MS, WAVE_START_MS } from "../store/timings.ts";
+import { HELD_UP_MS, SAME_RUN_MS, WAVE_MS } from "../store/timings.ts";
 import { stillSince } from "../store/trouble.ts";
 import type { MayWaitFor } from "./graph.ts";
 import type { Holder } from "./holders.ts";
@@ -61,7 +61,7 @@ function isBelieved(store: Store, { incident, heardAt, unowned }: Holder, waiter
 /** What began after a wait had stalled is not what it stalled on, unless the wait rode on into the next commit or the start is not known. */
 function mayBeLate({ incident, weak, from, blocking }: Holder, { wait, heldBy }: Waiter): boolean {
   if (!incident || weak || heldBy?.length) return false;
-  const nextCommit = wait.revision !== wait.firstRevision && from <= wait.since + HELD_UP_MS + WAVE_START_MS;
+  const nextCommit = wait.revision !== wait.firstRevision && from <= wait.since + HELD_UP_MS + WAVE_MS;
   return nextCommit || blocking.some(({ ok, createdAt }) => !ok && !createdAt);
 }
 
@@ -70,7 +70,7 @@ function choose(waiter: Waiter, reachable: Holder[], believed: Set<Holder>): Exp
   const open = reachable.filter(({ over }) => !over);
   // A wait that went on at a new revision may be a second wait, after a lost success.
   const stalledAt = Math.max(stillSince(wait), waiter.heldBy?.length ? 0 : (waiter.unreadySince ?? 0));
-  const timely = open.filter(({ from }) => from <= stalledAt + WAVE_START_MS);
+  const timely = open.filter(({ from }) => from <= stalledAt + WAVE_MS);
   const fitting = timely.some((holder) => believed.has(holder)) ? timely : open.filter((holder) => mayBeLate(holder, waiter));
   const known = fitting.filter((holder) => believed.has(holder));
   if (known.length === 0) return { pool: [], doubtful: timely, reachable };

@@ -4,7 +4,7 @@ import { Table } from "../../rows/rows.ts";
 import { dependenciesOf } from "../roots/follow.ts";
 import type { FluxObject } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
-import { WAVE_PAUSE_MS } from "../store/timings.ts";
+import { WAVE_MS } from "../store/timings.ts";
 import { type Proof, type Runs, ranWithout, runsOf, specChangedAt } from "./independence.ts";
 
 /** The graph is one row, which has a bit for each pair. Past this many Kustomizations, the others have only their latest runs. */
@@ -116,5 +116,5 @@ export function learn(store: Store): void {
   });
   graphTable(store).put("graph", nodes);
   store.state.learnAt = undefined;
-  store.state.learnRestUntil = store.now + WAVE_PAUSE_MS + objects.length * REST_MS_PER_OBJECT;
+  store.state.learnRestUntil = store.now + WAVE_MS + objects.length * REST_MS_PER_OBJECT;
 }

@@ -1,11 +1,13 @@
 import { isRelease } from "../../flux/kinds.ts";
 import { isKustomization } from "../../incident/ref.ts";
+import { unspokenSince } from "../commits/origins.ts";
+import { listedUnder } from "../commits/tables.ts";
 import { membersOf } from "../incidents/members.ts";
 import { followSuspects, startWalk, suspectsOf } from "../roots/follow.ts";
 import type { End, IncidentState } from "../store/incident.ts";
 import type { FluxObject } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
-import { SHORTEST_INTERVAL_SHARE, UNKNOWN_INTERVAL_MS } from "../store/timings.ts";
+import { REPEAT_MS, SHORTEST_INTERVAL_SHARE, UNKNOWN_INTERVAL_MS } from "../store/timings.ts";
 
 /** Past this many failing objects, an incident is taken to be in the way of whatever has not run well since it began. */
 const MAX_BLOCKING = 200;
@@ -50,18 +52,39 @@ function nextRunAt(store: Store, { ok, intervalMs = UNKNOWN_INTERVAL_MS }: FluxO
   );
 }
 
-/** A health check says nothing until it ends. So the owner of a failing release may be in one, if its next run is overdue. */
-function silentOwner(store: Store, { ref, failure, owner: ownerRef }: FluxObject): Unseen[] {
+/**
+ * The Kustomizations that have said nothing since a commit made the waiters wait, though the waiters have said so again.
+ * Each is in a health check, or suspended.
+ */
+function silentKustomizations(store: Store, waiters: FluxObject[]): Unseen[] {
+  const repeaters = waiters.filter(({ wait }) => wait?.confirmedAt !== undefined && wait.confirmedAt <= store.now);
+  const sources = new Set(repeaters.flatMap(({ progress }) => progress?.sources ?? []));
+  return [...sources]
+    .flatMap((source) => listedUnder(store, source))
+    .flatMap((object) => {
+      const { ref, wait, run, failure } = object;
+      const since = wait ? wait.last.at : unspokenSince(store, object);
+      const isSilent = since !== undefined && since + REPEAT_MS <= store.now && isKustomization(ref) && !run && !failure;
+      return isSilent ? { since: wait?.since ?? since, object } : [];
+    });
+}
+
+/**
+ * A health check says nothing until it ends. So the owner of a failing release may be in one, if its next run is overdue.
+ * Where the owner is not known, it may be any that fell silent after the release failed.
+ */
+function silentOwner(store: Store, { ref, failure, owner: ownerRef }: FluxObject, silent: () => Unseen[]): Unseen[] {
   if (!failure || !isRelease(ref)) return [];
   const owner = store.find(ownerRef);
-  if (!owner) return store.seesProgress ? [] : [{ since: failure.since }];
+  if (!owner && !store.seesProgress) return [{ since: failure.since }];
+  if (!owner) return silent().filter(({ since, object }) => since >= failure.since && (object?.ok?.at ?? 0) < failure.since);
   if (owner.failure || (owner.ok?.at ?? 0) >= failure.since) return [];
   const since = Math.max(failure.since, owner.run?.since ?? nextRunAt(store, owner));
   return since <= store.now ? [{ since, object: owner }] : [];
 }
 
 /** `held` are the runners and the waiters that the incident holds already. */
-function fromIncident(store: Store, incident: IncidentState, held: FluxObject[]): Holder[] {
+function fromIncident(store: Store, incident: IncidentState, held: FluxObject[], silent: () => Unseen[]): Holder[] {
   const { id, finding, episode } = incident;
   const { blocking, counts, openedAt: heardAt } = episode;
   const weak = finding.cause === "dependency-not-ready";
@@ -71,7 +94,7 @@ function fromIncident(store: Store, incident: IncidentState, held: FluxObject[])
   }
   const keys = membersOf(store, id, "failing").keys(MAX_BLOCKING + 1);
   const failing = store.objects.all(keys).filter(({ failsIn }) => failsIn?.some((link) => link.id === id));
-  const unseen = failing.flatMap((object) => silentOwner(store, object));
+  const unseen = failing.flatMap((object) => silentOwner(store, object, silent));
   if (!blocking || counts.held === counts.waiting) {
     // Where a release's owner is not known, a wait is better told by itself.
     const unowned = unseen.length === 0 && failing.some(({ ref, owner }) => isRelease(ref) && !owner);
@@ -107,10 +130,15 @@ export function possibleHolders(store: Store, waiters: FluxObject[]): Holder[] {
   const running = runners(store);
   const holds = [...running, ...waiters].flatMap((object) => (object.heldBy ?? []).map((id) => ({ id, object })));
   const held = Map.groupBy(holds, ({ id }) => id);
+  let found: Unseen[] | undefined;
+  const silent = (): Unseen[] => {
+    found ??= silentKustomizations(store, waiters);
+    return found;
+  };
   return [
     ...store
       .openIncidents()
-      .flatMap((incident) => fromIncident(store, incident, held.get(incident.id)?.map(({ object }) => object) ?? [])),
+      .flatMap((incident) => fromIncident(store, incident, held.get(incident.id)?.map(({ object }) => object) ?? [], silent)),
     ...running.flatMap((runner) => fromRunner(store, runner)),
   ];
 }

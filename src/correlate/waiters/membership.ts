@@ -7,7 +7,7 @@ import { addEntry } from "../incidents/timeline.ts";
 import type { IncidentState } from "../store/incident.ts";
 import type { FluxObject } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
-import { WAVE_START_MS } from "../store/timings.ts";
+import { WAVE_MS } from "../store/timings.ts";
 import { restartClock } from "../store/trouble.ts";
 import type { Verdict } from "./verdicts.ts";
 
@@ -16,7 +16,7 @@ import type { Verdict } from "./verdicts.ts";
 /** Whether `rival` could have held the waiter from the start, so that `blamed` may never have. */
 function wasThereAtStart({ episode }: IncidentState, blamed: IncidentState, { wait }: FluxObject): boolean {
   const beforeRecovery = episode.since < (blamed.episode.releasedAt ?? Number.POSITIVE_INFINITY);
-  return beforeRecovery && (episode.blocking?.from ?? episode.since) <= (wait?.since ?? 0) + WAVE_START_MS;
+  return beforeRecovery && (episode.blocking?.from ?? episode.since) <= (wait?.since ?? 0) + WAVE_MS;
 }
 
 /** An incident no longer holds an object. It goes on counting the object only if it did hold it until it recovered. */

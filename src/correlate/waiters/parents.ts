@@ -5,7 +5,7 @@ import { guessAt } from "../roots/follow.ts";
 import { isForeign } from "../roots/through-waiters.ts";
 import type { FluxObject, Waiter } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
-import { HELD_UP_MS, WAVE_PAUSE_MS } from "../store/timings.ts";
+import { HELD_UP_MS, WAVE_MS } from "../store/timings.ts";
 import type { Standing } from "../store/trouble.ts";
 import { standingOf, stillSince, withStanding } from "../store/trouble.ts";
 import { explainWaits } from "./explain.ts";
@@ -35,7 +35,7 @@ function behindOf(store: Store, parent: FluxObject, standing: Standing, waiters:
   const only = pool.length === 1 ? pool[0] : undefined;
   if (pool.some(({ incident }) => incident)) return { id: only?.incident?.id };
   // A check that ran out in the middle of a commit's wave is a failure only if the next one leads nowhere too.
-  const inWave = lastAt - oldest.wait.since < WAVE_PAUSE_MS && !store.errorsOnly;
+  const inWave = lastAt - oldest.wait.since < WAVE_MS && !store.errorsOnly;
   if (inWave && (timeouts < 2 || parent.failsIn?.some(({ guess }) => !guess))) return {};
   return { end: only?.suspect ?? guessAt(oldest.ref, [oldest.ref], "dependency-not-ready", "unknown") };
 }

@@ -4,7 +4,7 @@ import { incidentsHolding } from "../incidents/members.ts";
 import { dependenciesOf } from "../roots/follow.ts";
 import { type FluxObject, isWaiter } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
-import { WAVE_PAUSE_MS } from "../store/timings.ts";
+import { WAVE_MS } from "../store/timings.ts";
 import { movedLately, noteMoves } from "./clocks.ts";
 import { explainWaits } from "./explain.ts";
 import { readGraph } from "./graph.ts";
@@ -22,7 +22,7 @@ const REST_MS = { waiter: 0.5, holder: 200 };
 /** The objects to look at. Those that are placed are needed when an incident has changed, and as links of a chain. */
 function objectsInView(store: Store): FluxObject[] {
   const pending = store.objects.all(store.set("pending").keys());
-  const lasts = pending.some((object) => isWaiter(object) && store.now - object.wait.since >= WAVE_PAUSE_MS);
+  const lasts = pending.some((object) => isWaiter(object) && store.now - object.wait.since >= WAVE_MS);
   return store.state.placeAll || lasts ? [...new Set([...pending, ...store.objects.all(store.set("placed").keys())])] : pending;
 }
 
@@ -65,7 +65,7 @@ export function placeWaiters(store: Store): void {
   const linkable = waiters.filter(({ ref }) => isKustomization(ref));
   const holders = unstated.length > 0 ? possibleHolders(store, linkable) : [];
   const restMs = objects.length * REST_MS.waiter + holders.length * REST_MS.holder;
-  state.restUntil = restMs > SECOND_MS ? now + Math.min(Math.ceil(restMs), WAVE_PAUSE_MS) : undefined;
+  state.restUntil = restMs > SECOND_MS ? now + Math.min(Math.ceil(restMs), WAVE_MS) : undefined;
 
   const explained = explainWaits(store, holders, linkable, graph);
   for (const waiter of stated) explained.delete(waiter);

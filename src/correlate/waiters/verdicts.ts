@@ -4,7 +4,7 @@ import { dependenciesOf, followSuspects, startWalk, suspectsOf } from "../roots/
 import type { IncidentState, Member } from "../store/incident.ts";
 import type { FluxObject, Waiter } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
-import { CHECK_SHOWS_MS, HELD_UP_MS, WAVE_PAUSE_MS } from "../store/timings.ts";
+import { HELD_UP_MS, SLOW_RUN_MS, WAVE_MS } from "../store/timings.ts";
 import { stillSince } from "../store/trouble.ts";
 import type { Explanation } from "./explain.ts";
 import type { Holder } from "./holders.ts";
@@ -35,7 +35,7 @@ export function runnerVerdict(store: Store, runner: FluxObject, due: Due): Verdi
   const walk = startWalk(store, ref, run?.since ?? 0);
   followSuspects(walk, ref, suspectsOf(runner));
   // One that does not wait for what it applied finishes at once.
-  if (!run || walk.joins.length === 0 || !(sight?.awaits || due(run.since + CHECK_SHOWS_MS))) return undefined;
+  if (!run || walk.joins.length === 0 || !(sight?.awaits || due(run.since + SLOW_RUN_MS))) return undefined;
   const link = sight?.awaits ? "stated" : "inferred";
   const holds = walk.joins.flatMap(({ id, via, through = via }) =>
     store.incidents.all([id]).map((incident): Hold => ({ incident, link, via: through, checking: true })),
@@ -51,9 +51,9 @@ function outlastsWave({ state, seesProgress }: Store, { wait }: Waiter, movedAt:
   if (!seesProgress && (state.missedHeartbeats ?? 0) >= 2) return wait.repeated === true;
   // What held it for long has moved on, so it may by now be in a health check of its own, which sends nothing.
   if (stillSince(wait) - wait.since >= HELD_UP_MS && wait.last.at <= stillSince(wait)) return false;
-  const afterWave = Math.max(wait.last.at, movedAt) + WAVE_PAUSE_MS;
+  const afterWave = Math.max(wait.last.at, movedAt) + WAVE_MS;
   // In a busy repository the waves never stop.
-  return due(Math.max(stillSince(wait) + WAVE_PAUSE_MS, Math.min(afterWave, wait.since + HELD_UP_MS)));
+  return due(Math.max(stillSince(wait) + WAVE_MS, Math.min(afterWave, wait.since + HELD_UP_MS)));
 }
 
 export function nearest(holders: Holder[], { wait }: Waiter): IncidentState[] {

@@ -9,19 +9,19 @@ import { guessAt } from "../roots/follow.ts";
 import type { End, IncidentState } from "../store/incident.ts";
 import type { Waiter } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
-import { SAME_COMMIT_MS, WAVE_PAUSE_MS } from "../store/timings.ts";
+import { BURST_MS, WAVE_MS } from "../store/timings.ts";
 import type { Due } from "./verdicts.ts";
 
 // An incident that is about nothing but a long wait: its opening, and its root.
 
 function changedWithWait({ wait, reconfigured }: Waiter): boolean {
-  return Math.abs((reconfigured?.at ?? 0) - wait.since) <= SAME_COMMIT_MS;
+  return Math.abs((reconfigured?.at ?? 0) - wait.since) <= BURST_MS;
 }
 
 /** Those of one commit begin within seconds. Among them, one whose own spec has just changed is the likeliest to be at fault. */
 function longestWaiting(waiters: Waiter[]): Waiter {
   const oldest = waiters.reduce((first, waiter) => (waiter.wait.since < first.wait.since ? waiter : first));
-  return waiters.find((waiter) => waiter.wait.since - oldest.wait.since <= SAME_COMMIT_MS && changedWithWait(waiter)) ?? oldest;
+  return waiters.find((waiter) => waiter.wait.since - oldest.wait.since <= BURST_MS && changedWithWait(waiter)) ?? oldest;
 }
 
 /**
@@ -74,7 +74,7 @@ export function reviseWaitRoots(store: Store, inView: Waiter[], due: Due): void 
     // While they move on, one level after another, each would be the root for a moment.
     const left = membersOf(store, incident.id, "left").values();
     const movedAt = left.reduce((last, { movedAt = 0 }) => Math.max(last, movedAt), 0);
-    if (!due(movedAt + WAVE_PAUSE_MS)) store.state.placeAll = true;
+    if (!due(movedAt + WAVE_MS)) store.state.placeAll = true;
     else if (waiters.length > 0) {
       const { ref } = longestWaiting(waiters);
       setFinding(store, incident, { ...finding, ...findingOf("wait", guessAt(ref, [ref], finding.cause, "unknown")) }, store.now);
