@@ -38,6 +38,9 @@ export const SILENT_CYCLES = 3;
 /** Helm's default timeout. */
 export const HELM_TIMEOUT_MS = 5 * MINUTE_MS;
 
+/** A run's start is worked out from a timestamp in whole seconds, and Flux looks at the dependencies just after it. */
+export const RUN_START_MS = 1500;
+
 /** How far a cluster's clock may be from Holdup's. An input that is this much later outranks a higher resourceVersion. */
 export const CLOCK_TOLERANCE_MS = MINUTE_MS;
 

@@ -1,7 +1,7 @@
 import { SECOND_MS } from "../../incident/time.ts";
 import { lastSeenUnready, surelyUnreadySince } from "../objects/runs.ts";
 import type { FluxObject } from "../store/object.ts";
-import { MOMENT_MS, SAME_RUN_MS } from "../store/timings.ts";
+import { RUN_START_MS, SAME_RUN_MS } from "../store/timings.ts";
 
 // What one good run proves. Flux starts a run only when every dependency is ready, and when those of the same source have
 // applied the revision. So a Kustomization does not depend directly on anything that was otherwise when its good run began.
@@ -38,7 +38,7 @@ export interface Runs {
 function unreadyTimes(object: FluxObject, stillUnready: boolean): Runs["unready"] {
   const { unready, createdAt = 0 } = object;
   const span = (from: number | undefined, to: number): Runs["unready"] =>
-    from === undefined ? [] : [{ after: from + SAME_RUN_MS, until: to - MOMENT_MS }];
+    from === undefined ? [] : [{ after: from + SAME_RUN_MS, until: to - RUN_START_MS }];
   return [
     { after: Number.NEGATIVE_INFINITY, until: createdAt - SAME_RUN_MS - 1 },
     ...span(unready?.sure?.from, unready?.sure?.to ?? 0),
@@ -65,5 +65,5 @@ export function runsOf(object: FluxObject, { hasOneSource, now }: Proof): Runs {
 export function ranWithout({ starts, began }: Runs, { unready, applied }: Runs): boolean {
   for (const { after, until } of unready) for (const start of starts) if (after < start && start <= until) return true;
   if (!began || !applied || applied.at > began.leftAt) return false;
-  return began.at + MOMENT_MS <= applied.at && began.revision === applied.revision;
+  return began.at + RUN_START_MS <= applied.at && began.revision === applied.revision;
 }
