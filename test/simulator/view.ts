@@ -65,11 +65,13 @@ export class View {
     }
   }
 
-  #noteCounted({ id, affected, episodeCount }) {
+  #noteCounted({ id, affected, episodeCount, evidence }) {
     const faults = this.ever.get(id);
     const isRight = (key) =>
       this.waitingSince.get(key) <= this.now - 10 * MINUTE && this.minute.held.get(key).every((fault) => fault === faults[0]);
-    const keys = [...(this.rightlyCounted.get(id) ?? []), ...affected.map(refKey).filter(isRight)];
+    // By rule 4, a waiter that a second incident comes to explain is counted for neither.
+    const before = evidence.undecided > 0 ? [] : (this.rightlyCounted.get(id) ?? []);
+    const keys = [...before, ...affected.map(refKey).filter(isRight)];
     this.rightlyCounted.set(id, new Set(episodeCount === 1 && faults.length === 1 ? keys : []));
   }
 
