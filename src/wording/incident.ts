@@ -122,7 +122,7 @@ export function factsOf(incident: Incident, { timeZone, place, timesThisWeek = 0
     timesThisWeek >= 2 && `This is the ${ordinal(timesThisWeek)} time this week.`,
     acknowledged && `Acknowledged by ${acknowledged.by}.`,
     !!runbook && ["Runbook: ", { url: runbook, text: runbook }],
-    links.length > 0 && links.flatMap((link) => [" · ", link]).slice(1),
+    links.length > 0 && ["Links: ", ...links.flatMap((link) => [" · ", link]).slice(1)],
   ];
   return lines.flatMap((line) => (line ? [typeof line === "string" ? [line] : line] : []));
 }
