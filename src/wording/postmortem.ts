@@ -5,7 +5,7 @@ import type { Entry } from "../incident/timeline.ts";
 import { counted, listed, span } from "../incident/words.ts";
 import { shortSha } from "./commit.ts";
 import { lineText } from "./content.ts";
-import { minutesLabel } from "./digest.ts";
+import { minutesLabel } from "./digest-rows.ts";
 import { headlineOf } from "./headline.ts";
 import { factsOf } from "./incident.ts";
 import { codeBlock, escaped, markdownTable } from "./markdown.ts";
