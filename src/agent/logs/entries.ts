@@ -5,6 +5,7 @@ import { cut, type Level, readLine } from "./line.ts";
 import { AFTERWORD, CAUSED_BY, EXCEPTION, FAILURE, FRAME, LAST_WORDS, NOISE, saysNothing } from "./vocabulary.ts";
 
 const MAX_DETAILS = 4;
+const ENOUGH_LENGTH = 150;
 
 /** A progress bar redraws itself many times within what the API counts as one line. */
 const MAX_LINES = 2000;
@@ -71,7 +72,8 @@ function append(open: Open, text: string): void {
   const start = chain.pop() ?? "";
   const stop = /[\w'")]$/.test(start) && /^[A-Z][a-z ]/.test(text) && !HEADING.test(start) ? "." : "";
   chain.push(`${start}${stop} ${text}`.trim());
-  open.room -= 1;
+  // The start of a long message says the most.
+  open.room = start.length + text.length > ENOUGH_LENGTH ? 0 : open.room - 1;
 }
 
 /** What a line adds to the entry before it, if it is no entry of its own. */

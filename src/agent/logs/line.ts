@@ -129,16 +129,16 @@ function withFields(level: Level | undefined, text: string): Line {
 
 const KLOG = /^([IWEF])\d{4} [\d:.]{8,20} +\d+ \S+:\d+\] /;
 const REDIS = /^\d+:[MCSX] \d\d \w{3} \d{4} [\d:.]+ ([#*.-]) /;
-const TIME = /\d\d:\d\d:\d\d|\d{4}-\d\d-\d\d|^\d{10}|^\d\d?:\d\d[AP]M/;
+const TIME = /\d:\d\d:\d\d|\d{4}-\d\d-\d\d|^\d{10}|^\d\d?:\d\d[AP]M/;
 const LEADING_TIME =
-  /^\[?(?:\w{3} ){0,2}(?:[\d/.-]{2,10}(?:\w{3}[/-]\d{4})?[ T:]){0,2}\d\d:\d\d:\d\d(?:[.,]\d+)?(?: ?(?:Z|UTC|GMT|[+-]\d\d:?\d\d))?(?: \d{4})?\]?:? +/;
+  /^\[?(?:\w{3} ){0,2}(?:[\d/.-]{2,10}(?:\w{3}[/-]\d{4})?[ T:]){0,2}\d\d:\d\d:\d\d(?:[.,]\d+)?(?: ?(?:Z|UTC|GMT|[+-]\d\d:?\d\d))?(?: \d{4})?\]?:? +|^\d{10}: /;
 
 /** A level is in capitals, or in brackets, or before a colon or a tab. Otherwise it is a word of the message. */
 const LEVEL_WORD = /\[(?:\w+:)?([A-Za-z]{3,11}) *\]|(?<![\w/=-])(?:([A-Z]{3,9})(?![\w/=.-])|([A-Za-z]{3,11})(?=: |\t| +\|))/g;
 
 /** What stands between the level and the message: processes, threads, loggers, places in the source. */
 const TAGS =
-  /^(?:[\s:|>\]-]+|\[[^\]]{0,80}\]|\(\d+\)|\d+(?:#\d+:| ---)|\S{1,100}\t|\S{1,100}\.\w{1,4}:\d+(?= >?)|(?:\w{1,40}\.){1,12}[\w$[\]/.]{1,80} +[:-](?: |$)|root:)/;
+  /^(?:[\s:|>\]-]+|\[[^\]]{0,80}\]|\(\d+\)|<[\d.]+>|\d+(?:#\d+:| ---)|\S{1,100}\t|\S{1,100}\.\w{1,4}:\d+(?= >?)|(?:\w{1,40}\.){1,12}[\w$[\]/.]{1,80} +[:-](?: |$)|root:)/;
 
 function withoutTags(text: string): string {
   let rest = text;

@@ -7,6 +7,9 @@ import { AFTERMATH, AFTERWORD, CAUSE, FAILURE, HARMLESS, SIGNALLED, STOPPING, sa
 const MOST_WORK_AFTER = 10;
 const MOST_WORK_WHILE_STOPPING = 60;
 
+/** Two lines that end alike for this long are one error, logged twice. */
+const SAME_END_LENGTH = 40;
+
 const ROOM_FOR_TWO = MAX_EXCERPT_LINE_LENGTH - 20;
 
 /** A cause this short, such as "Connection refused", leaves out what was being done. */
@@ -29,7 +32,7 @@ function textOf(chain: string[]): string {
   const [deepest = "", outer] = links.reverse();
   if (!outer || saysNothing(outer)) return deepest;
   if (deepest.length > SHORT_CAUSE_LENGTH && outer.length + deepest.length > ROOM_FOR_TWO) return deepest;
-  return outer.includes(deepest.replace(/^\S+: /, "")) ? outer : `${outer.replace(/\.$/, "")}; caused by ${deepest}`;
+  return outer.includes(deepest.replace(/^\S+: /, "")) ? outer : `${outer.replace(/[.:]$/, "")}; caused by ${deepest}`;
 }
 
 interface Said extends Entry {
@@ -66,16 +69,18 @@ function lastFailures(said: Said[]): Said[] {
   let late: Said | undefined;
   let stopping = false;
   let work = 0;
+  let bare = 0;
   for (const each of said) {
     if (each.role === "failure") {
-      if (work > 0 && !stopping) failures = [];
+      if ((work > 0 || bare > 1) && !stopping) failures = [];
       late = stopping && each.level !== "fatal" && !each.isException ? each : undefined;
       if (!late) failures.push(each);
-      work = 0;
+      [work, bare] = [0, 0];
     } else if (each.role === "stopping") stopping ||= failures.length > 0 && work === 0;
     else if (each.role !== "empty") {
       late = undefined;
       work += Number(each.role === "work");
+      bare += Number(!each.level);
       const goesOn = UNDER_WAY.test(each.text) || work > (stopping ? MOST_WORK_WHILE_STOPPING : MOST_WORK_AFTER);
       if (goesOn) [failures, stopping] = [[], false];
     }
@@ -90,7 +95,7 @@ function chosen(failures: Said[]): Said[] {
   const isConcrete = CAUSE.test(final.text);
   const earlier = failures
     .slice(0, failures.indexOf(final))
-    .filter(({ text }) => !final.text.includes(text) && !text.includes(final.text));
+    .filter(({ text }) => !final.text.includes(text.slice(-SAME_END_LENGTH)) && !text.includes(final.text));
   // An exception or a fatal error that names a cause follows only from another of its sort.
   const sort = final.isException ? earlier.filter(({ isException }) => isException && !isConcrete) : earlier;
   const leads = final.level === "fatal" && isConcrete ? sort.filter(({ level }) => level === "fatal") : sort;
@@ -120,11 +125,16 @@ function reasonIn(said: Said[]): [Picked["type"], ...Said[]] | undefined {
   const final = failures.at(-1);
   if (!final || !last) return complaint ? ["error", complaint] : last && ["last", last];
 
+  // A program that gives up often has the cause only in the warning about its last try.
+  const before = said[said.indexOf(final) - 1];
+  const isVague = failures.length === 1 && !final.isException && !CAUSE.test(final.text);
+  if (isVague && before?.level === "warning" && CAUSE.test(before.text) && isComplaint(before)) failures.unshift(before);
+
   const after = said.slice(said.indexOf(final) + 1);
   const wentOn = after[0]?.role === "work" && final.level !== "fatal";
   if (wentOn && complaint && after.includes(complaint)) return ["error", complaint];
   // After an error that need not have been the end, a line with no level may be what the program printed as it gave up.
-  const isBare = !last.level && !AFTERWORD.test(last.text) && (final.stamped ? after.includes(last) : after[0] === last);
+  const isBare = !last.level && !AFTERWORD.test(last.text) && (after[0] === last || (wentOn && after.includes(last)));
   const mayGoOn = failures.length === 1 && (wentOn || (final.level === "error" && !final.isException));
   if (isBare && mayGoOn) return ["error", final, last];
   return [wentOn ? "earlier" : "error", ...failures];

@@ -21,13 +21,13 @@ export const FAILURE = anyOf(
 /** Words of failure that tell of none, or of one that the program puts up with. */
 export const HARMLESS = anyOf(
   /\b(?:0|no|without) (?:errors?|failures?|failed)\b|\b(?:errors?|failures?|failed)[=:] ?(?:0|null|nil|<nil>|none|false)\b/,
-  /\b(?:ignor(?:ing|ed)|skipping|continuing|falling back|using (?:the )?defaults?|deprecated|non-?fatal)\b/,
+  /\b(?:ignor(?:ing|ed)|skipping|continuing|falling back|using (?:the )?defaults?|deprecated|non-?fatal|maxprocs)\b/,
 );
 
 /** An exception with its message, as most languages print it. */
 export const EXCEPTION = new RegExp(
   [
-    /^(?:Uncaught |Unhandled exception\. |Exception in thread "[^"]{0,100}" )/,
+    /^(?:(?:(?:PHP )?Fatal error: +)?Uncaught |Unhandled exception\. |Exception in thread "[^"]{0,100}" )/,
     /^(?:[\w$]{1,60}(?:\.|\\|::)){0,12}[A-Z][\w$]{0,80}(?:Error|Exception)(?: \[\w{1,60}\]| \(\w{1,20}\))?(?::|$)/,
     /^(?:\w{1,60}(?:\.|\\|::)){1,12}[A-Z][a-z]\w{1,80}: /,
     /^\*\* \([\w.]{1,100}\) |^\S{1,200}:\d+:in .{1,1000}\([A-Z][\w:]{1,100}\)$/,
@@ -41,7 +41,8 @@ export const LAST_WORDS =
   /^(?:panic: |fatal error: |thread '.{0,100}' (?:\(\d+\) )?panicked at |Unhandled exception\. |Exception in thread "main" |APPLICATION FAILED TO START|terminate called )/;
 
 /** The start of the exception that caused the one before. */
-export const CAUSED_BY = /^ *(?:Caused by:?|\[cause\]:|--->|\*\* \(EXIT\)(?: an exception was raised:)?|what\(\):)\s*/;
+export const CAUSED_BY =
+  /^ *(?:Caused by:?|\[cause\]:|--->|\*\* \(EXIT\)(?: an exception was raised:)?|what\(\):|(?<= {4})(?:\| )?(?=\w*Error: ))\s*/;
 
 /** A line of a stack trace, or of what a runtime prints around one. */
 export const FRAME = new RegExp(
@@ -50,7 +51,7 @@ export const FRAME = new RegExp(
     /^\s*(?:#\d+ |\d+: +0x|\d+: +[\w<]+::|thrown in )|^\s*[~^]+\s*$/,
     /^(?:Traceback \(|During handling of the above|The above exception was|\(Background on this error)/,
     /^(?:goroutine \d+ |created by |runtime stack:|\[signal SIG|[\w./()*[\]-]{1,300}\.[\w[\].]{1,100}\(.{0,300}\)$)/,
-    /^(?:[Ss]tack (?:back)?trace:|Require stack:|- \/|note: .{0,40}run with |Tasks: TOP|\(See full trace|Node\.js v\d|(?:node:|file:|\/)\S{1,300}:\d+(?::in .{1,200}')?$|\}$|-+ Native stack)/,
+    /^(?:[Ss]tack (?:back)?trace(?:back)?:|Require stack:|- \/|note: .{0,40}run with |Tasks: TOP|\(See full trace|Node\.js v\d|(?:node:|file:|\/)\S{1,300}:\d+(?::in .{1,200}')?$|\}$|-+ Native stack)/,
   ]
     .map(({ source }) => source)
     .join("|"),
@@ -68,7 +69,8 @@ export const NOISE =
 export const SIGNALLED =
   /(?:receiv|caught|got|handling|gracefully).{0,40}(?:SIGTERM|signal)|(?:SIGTERM|signal).{0,30}(?:received|caught)/i;
 
-export const STOPPING = /shut(?:ting)? ?down|\b(?:stopping|closing|draining|aborting|exiting|terminating|cleaning up)\b/i;
+export const STOPPING =
+  /shut(?:ting)? ?down|\b(?:stopp(?:ing|ed)|clos(?:ing|ed)|flush(?:ing|ed)|disconnect(?:ing|ed)|draining|aborting|exiting|terminating|cleaning up)\b/i;
 
 /** What fails only because the program is stopping. */
 export const AFTERMATH = anyOf(
@@ -86,9 +88,8 @@ const EMPTY_WORDS = new Set(
   exception execute exit exited exiting exits fail failed failure fatal file finished for found goodbye gunicorn haltserver has have host hosting
   in info information initialization initialize is job last log logs main master more non now occurred of on one or output panic pid please previous process
   program quit quitting reason result returned run running s see server service shut shutdown shutting signal start starting startup status stop
-  stopped stopping terminated terminating the there thread to unable uncaught unexpectedly unhandled unrecoverable unsuccessful up was while will with worker zero traceback most recent call bye`.split(
-    /\s+/,
-  ),
+  stopped stopping terminated terminating the there thread to unable uncaught unexpectedly unhandled unrecoverable unsuccessful up was while will with worker zero traceback most recent call bye
+  giving gave after attempt attempts retries tries seconds`.split(/\s+/),
 );
 
 /** It says that the program fails or ends, and nothing of why. */
