@@ -2,10 +2,11 @@ import { clusterAddress, type Env } from "../durable/env.ts";
 import { type Remote, remote } from "../durable/remote.ts";
 import type { FluxEvent } from "../flux/event.ts";
 import { parseEvent } from "../flux/recording.ts";
+import { tenantEvent } from "../flux/tenant-event.ts";
 import { fingerprint } from "../incident/fingerprint.ts";
 import { Problem } from "../incident/problem.ts";
 import { configOf } from "../worker-config.ts";
-import { claimedNamespace, type KeyStanding, keyThatSigned } from "./signatures.ts";
+import { claimedNamespace, type KeyStanding, signerOf } from "./signatures.ts";
 
 /** On Cloudflare's free plan a request has 10 ms of the Worker's time, and reading and checking 1 MiB takes most of that. */
 const MAX_BYTES_IN_WORKER = 128 * 1024;
@@ -44,10 +45,13 @@ export async function verifyAndStore(env: Env, envelope: Envelope, body: ArrayBu
     throw new Problem("HOLDUP_INGEST_KEY is not set. Set it with: wrangler secret put HOLDUP_INGEST_KEY", 503);
   const bytes = new Uint8Array(body);
   const namespaceOf = (): string | undefined => (input === "events" ? claimedNamespace(bytes) : undefined);
-  const key = keyThatSigned(config, { cluster, bytes, signature, namespaceOf });
-  if (!key) return { namespace: namespaceOf() };
-  if (input === "snapshots") await receiverOf(env, cluster).snapshot(cluster, body, key);
-  else await receiverOf(env, cluster).event(cluster, parseEvent(new TextDecoder().decode(body)), key);
+  const signer = signerOf(config, { cluster, bytes, signature, namespaceOf });
+  if (!signer) return { namespace: namespaceOf() };
+  if (input === "snapshots") await receiverOf(env, cluster).snapshot(cluster, body, signer.key);
+  else {
+    const event = parseEvent(new TextDecoder().decode(body));
+    await receiverOf(env, cluster).event(cluster, signer.isTenant ? tenantEvent(event) : event, signer.key);
+  }
   await env.RECORDER?.fetch(`http://recorder/${cluster}`, { method: "POST", body });
   return undefined;
 }

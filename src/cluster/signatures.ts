@@ -17,6 +17,11 @@ export function claimedNamespace(bytes: Uint8Array): string | undefined {
   }
 }
 
+export interface Signer {
+  key: KeyStanding;
+  isTenant?: true;
+}
+
 interface Signed {
   cluster: string;
   bytes: Uint8Array;
@@ -26,7 +31,7 @@ interface Signed {
 }
 
 /** Tries the cluster's key, then the ingest key itself, then the key of the namespace that the body is about. */
-export function keyThatSigned(config: Config, { cluster, bytes, signature, namespaceOf }: Signed): KeyStanding | undefined {
+export function signerOf(config: Config, { cluster, bytes, signature, namespaceOf }: Signed): Signer | undefined {
   const keys = config.ingestKeys(cluster);
   const standingOf = (derive: (key: string) => string): KeyStanding | undefined => {
     const index = keys.findIndex((key) => isSignedWith(derive(key), bytes, signature));
@@ -34,9 +39,10 @@ export function keyThatSigned(config: Config, { cluster, bytes, signature, names
     return index === 0 ? "current" : "older";
   };
   const derived = standingOf((key) => clusterKey(key, cluster));
-  if (derived) return derived;
+  if (derived) return { key: derived };
   const itself = standingOf((key) => key);
-  if (itself) return config.ingestKeySetting(cluster) === INGEST_KEY ? "shared" : itself;
+  if (itself) return { key: config.ingestKeySetting(cluster) === INGEST_KEY ? "shared" : itself };
   const namespace = namespaceOf();
-  return namespace ? standingOf((key) => namespaceKey(key, cluster, namespace)) : undefined;
+  const tenants = namespace && standingOf((key) => namespaceKey(key, cluster, namespace));
+  return tenants ? { key: tenants, isTenant: true } : undefined;
 }

@@ -41,3 +41,6 @@ export function naming(path, name) {
   const [first] = /:\w+(\{.*?\})?/.exec(path) ?? [];
   return first ? path.replace(first, name).replace(/:\w+(\{.*?\})?/g, SHA) : `${path}?cluster=${name}`;
 }
+
+/** The name of nothing, which is a SHA if this one could be. */
+export const unknownLike = (name) => (/^[0-9a-f]+$/.test(name) ? "c".repeat(name.length) : "nosuchthing");

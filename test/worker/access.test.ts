@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { readConfig } from "../../src/config.ts";
 import * as f from "../support/flux.ts";
-import { holderOf, naming, routesOf, SHA, SILENCE, secretOf, valuesOf } from "../support/holders.ts";
+import { holderOf, naming, routesOf, SHA, SILENCE, secretOf, unknownLike, valuesOf } from "../support/holders.ts";
 import { kustomization, READY, snapshot } from "../support/kubernetes.ts";
 import { API_TOKEN, expectProblem, startService } from "../support/service.ts";
 
@@ -66,7 +66,7 @@ test("no route or page shows a token what its clusters leave out, or lets one th
           // A page says when it was made, with a fraction of a second unless that is zero.
           return [response.status, (await response.text()).replaceAll(each, "NAME").replace(/\d+(\.\d+)?/g, "0")];
         };
-        expect.soft(await answerFor(name), `${method} ${naming(path, name)}`).toEqual(await answerFor("nosuchthing"));
+        expect.soft(await answerFor(name), `${method} ${naming(path, name)}`).toEqual(await answerFor(unknownLike(name)));
       }
     }
   }
@@ -143,6 +143,20 @@ test("a cookie and a link follow the token that made them", async () => {
   await service.restart({ policy: { tokens: TOKENS }, variables: { HOLDUP_TOKEN_CI: secretOf("rotated") } });
   expect(await statuses()).toEqual([401, 303]);
   expect(await statusOf(widerLink)).toBe(200);
+});
+
+test("a signed link names no other incident", async () => {
+  const service = await startService();
+  await service.play([
+    ["0:00", ["first", "classified", "app"].map((name) => f.heartbeat(name, "old"))],
+    ["1:00", f.buildFails("first", "a"), f.buildFails("classified", "a"), f.waits("app", "a")],
+    ["4:00", f.waits("app", "a")],
+    ["5:00"],
+  ]);
+  const [{ id }] = await service.incidents("root=first");
+  expect(await (await (await holderOf(service, API_TOKEN))("GET", `/incidents/${id}`)).text()).toContain("classified");
+  const page = await (await fetch((await service.get(`/v1/incidents/${id}/link`)).link)).text();
+  expect([page.includes("first"), page.includes("classified")]).toEqual([true, false]);
 });
 
 test("a copy of the cookie stops working at sign-out, and other sessions go on", async () => {

@@ -38,6 +38,17 @@ test("a cluster's key signs for that cluster alone, and a tenant's for its names
   }
 });
 
+test("a tenant cannot end another's incident by saying that it deleted their object", async () => {
+  const service = await startService();
+  await service.send([f.buildFails("bank/ledger", "a"), f.buildFails("shop/cart", "a")]);
+  const prunes = f.applies("shop/apps", "b", "Kustomization/bank/ledger deleted", "Kustomization/shop/cart deleted");
+  await service.play([["1:00", prunes], ["2:00"]], { key: namespaceKey(KEY, "prod", "shop") });
+  expect(Object.fromEntries((await service.incidents()).map(({ root, recovery }) => [root.name, recovery]))).toEqual({
+    ledger: null,
+    cart: "removed",
+  });
+});
+
 test("a cluster that holds the shared key goes on working, and doctor follows it through a rotation", async () => {
   const service = await startService();
   const sign = async (key) => {

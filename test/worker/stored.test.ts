@@ -131,6 +131,16 @@ describe.each(RELEASES)("what %s stored", (release) => {
     });
     expect(await empty.incidents()).toEqual([]);
   });
+
+  // It does not look at an item's format, so it cannot be made to refuse one.
+  test.runIf(isInHistory(release))("with a new data folder, that release reads today's DynamoDB table as it is", async () => {
+    const { variables } = await startDynamo();
+    const today = await startService({ variables });
+    await today.play([["0:00", f.buildFails("new", "a")], ["1:00"]]);
+    const earlier = await startService({ variables, script: buildRelease(release).worker, start: today.now });
+    expect(await historyOf(earlier)).toEqual(await historyOf(today));
+    expect((await earlier.get("/v1/digest?week=2026-W02")).ranking).toMatchObject([{ root: { name: "new" } }]);
+  });
 });
 
 test("a data folder or a table of a later format is refused by name, and left as it is", async () => {

@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { against } from "../support/command.ts";
 import { startDynamo } from "../support/dynamo.ts";
 import * as f from "../support/flux.ts";
-import { holderOf, naming, routesOf, SHA, SILENCE, secretOf, valuesOf } from "../support/holders.ts";
+import { holderOf, naming, routesOf, SHA, SILENCE, secretOf, unknownLike, valuesOf } from "../support/holders.ts";
 import { CRASHING, deployment, kustomization, notReady, pod, READY } from "../support/kubernetes.ts";
 import { API_TOKEN, expectProblem, KEY, startService } from "../support/service.ts";
 
@@ -112,9 +112,7 @@ test("no route or page shows a team what is another's", async () => {
         const response = await shop(method, naming(path, each));
         return [response.status, (await response.text()).replaceAll(each, "NAME").replace(/\d+(\.\d+)?/g, "0")];
       };
-      expect
-        .soft(await answerFor(name), naming(path, name))
-        .toEqual(await answerFor(name === "bbbbbbb" ? "ccccccc" : "nosuchthing"));
+      expect.soft(await answerFor(name), naming(path, name)).toEqual(await answerFor(unknownLike(name)));
     }
   }
   const pages = ["/", "/history", "/digest", "/clusters", "/clusters/:cluster", "/silences", "/commits", "/incidents/:id"];
