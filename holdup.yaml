@@ -16,7 +16,7 @@
 #   oncall: { type: pagerduty }
 
 # routes:
-#   - { cluster: prod-*, minHeld: 5, to: [oncall], continue: true }
+#   - { cluster: prod-*, state: failed, after: 10m, severity: critical, to: [oncall], continue: true }
 #   - { cluster: prod-*, channel: C0123456789, mention: here }
 
 # digest: { day: monday, hour: 9 }

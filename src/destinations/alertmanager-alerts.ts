@@ -2,7 +2,7 @@
 
 import { isWorkloadFault } from "../incident/cause.ts";
 import { episodeStart, type Incident } from "../incident/incident.ts";
-import { refKey } from "../incident/ref.ts";
+import { refKey, sameRef } from "../incident/ref.ts";
 import { iso } from "../incident/time.ts";
 import type { Message } from "../notify/destination.ts";
 import { oneLine, plainText } from "./text.ts";
@@ -25,7 +25,9 @@ function severityOf({ metadata }: Incident, { severity }: Message): string {
 function labelsOf(incident: Incident, message: Message, before: Alert | undefined): Alert["labels"] {
   const { id, cluster, root, cause, metadata } = incident;
   const sameCause = before?.labels.cause === cause || (isWorkloadFault(cause) && before?.labels.cause?.startsWith("workload-"));
-  if (before?.labels.root === refKey(root) && sameCause && !message.worse) return before.labels;
+  // A new root or cause has made a new alert already.
+  const news = message.worse?.faults.find(({ kind, ref }) => kind !== "cause" && !sameRef(ref, root));
+  if (before?.labels.root === refKey(root) && sameCause && !news && !message.worse?.isGraver) return before.labels;
   return {
     alertname: "HoldupIncident",
     severity: severityOf(incident, message),
@@ -35,7 +37,7 @@ function labelsOf(incident: Incident, message: Message, before: Alert | undefine
     root: refKey(root),
     cause,
     incident: id,
-    news: message.worse?.fault,
+    news: news?.key,
   };
 }
 

@@ -84,9 +84,8 @@ function review(id: string, choosing: Choosing): Ready | undefined {
   const [call] = calls.filter(({ at }) => at <= now).sort(byUrgency);
   if (call) return { thread, plan, reason: call.reason };
   const nextAt = earliest(...calls.map(({ at }) => at)) ?? plan.forgetAt;
-  if (nextAt === undefined) threads.tables.due.delete(id);
-  else if (nextAt <= now) threads.drop(id);
-  else threads.tables.due.put(id, nextAt);
+  if (nextAt !== undefined && nextAt <= now) threads.drop(id);
+  else threads.agenda.set(id, nextAt, now);
   if (plan.quiet && plan.steps.every(({ at }) => at > now)) onQuiet?.(thread, plan.quiet);
   return undefined;
 }
@@ -95,7 +94,7 @@ function review(id: string, choosing: Choosing): Ready | undefined {
 export function readyThreads(choosing: Choosing): Ready[] {
   const { threads, profile, pace, now } = choosing;
   const all: Ready[] = [];
-  for (const [id] of threads.tables.due.entries().filter(([, at]) => at <= now)) {
+  for (const id of threads.agenda.dueBy(now)) {
     const ready = review(id, choosing);
     if (!ready) continue;
     const { thread, reason } = ready;

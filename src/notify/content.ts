@@ -42,9 +42,7 @@ export function listLines(incidents: Incident[], titleOf = listedTitle): Line[] 
   const sorted = incidents.toSorted((a, b) => Number(isOpen(b)) - Number(isOpen(a)) || b.heldCount - a.heldCount);
   const shown = sorted.slice(0, MAX_LISTED);
   const room = Math.floor(LISTED_WHYS_LENGTH / shown.filter(({ why }) => why).length);
-  const lines = shown.map(
-    (each): Line => [titleOf(each), ...(each.why ? [". Why: ", { code: clippedInside(each.why, room) }] : [])],
-  );
+  const lines = shown.map((each): Line => [titleOf(each), ...(each.why ? [". Why: ", clippedInside(each.why, room)] : [])]);
   return sorted.length > MAX_LISTED ? [...lines, [`And ${sorted.length - MAX_LISTED} more.`]] : lines;
 }
 

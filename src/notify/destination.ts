@@ -2,6 +2,7 @@ import type { Check } from "../incident/check.ts";
 import type { Incident } from "../incident/incident.ts";
 import type { Entry } from "../incident/timeline.ts";
 import type { Content } from "../wording/content.ts";
+import type { Fact } from "./news.ts";
 import type { Method, Reason } from "./reasons.ts";
 import type { Severity } from "./severity.ts";
 
@@ -77,7 +78,7 @@ export interface Message extends Place {
   /** It is not set for a failure to which no route gives one. */
   severity?: Severity;
   /** The severity has risen, or there is a new fault. An alert that is on would hide that, so a new one must replace it. */
-  worse?: { fault?: string };
+  worse?: { isGraver: boolean; faults: Fact[] };
   /** A reply that everybody should see, and not only those who follow the thread. */
   broadcast: boolean;
   /** The rich form of this thread's messages was refused. */

@@ -5,7 +5,7 @@ import { isFluxObject } from "../flux/kinds.ts";
 import { isWorkloadFault } from "../incident/cause.ts";
 import { fingerprint } from "../incident/fingerprint.ts";
 import type { Incident } from "../incident/incident.ts";
-import { refKey } from "../incident/ref.ts";
+import { refKey, sameRef } from "../incident/ref.ts";
 import { shortRevision } from "../incident/words.ts";
 
 /** Counts of nodes, pods and restarts, and the times in a log, differ between clusters that meet one fault. */
@@ -50,4 +50,11 @@ export function commitsDiffer(a: Incident, b: Incident): boolean {
 
 export function detailsDiffer(a: Incident, b: Incident): boolean {
   return commitsDiffer(a, b) || whysDiffer(a, b);
+}
+
+/** Clusters find the true root at different times, so a root or a cause parts two incidents only once both are sure of it. */
+export function areRivals(a: Incident, b: Incident): boolean {
+  const areSure = a.confidence === "certain" && b.confidence === "certain";
+  const faultsDiffer = !sameRef(a.root, b.root) || (faultKey(a) !== faultKey(b) && !a.evidence.early && !b.evidence.early);
+  return (areSure && faultsDiffer) || detailsDiffer(a, b);
 }

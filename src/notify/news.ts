@@ -5,12 +5,14 @@ import { CAUSES, isOutage, isWorkloadFault } from "../incident/cause.ts";
 import { fingerprint } from "../incident/fingerprint.ts";
 import type { Incident } from "../incident/incident.ts";
 import { type Ref, refKey, sameRef, toRef } from "../incident/ref.ts";
+import { type Silence, silenceOf } from "../incident/silence.ts";
 import { MINUTE_MS } from "../incident/time.ts";
 import { shortRevision } from "../incident/words.ts";
 import { FLAPPING_EPISODE } from "../wording/incident.ts";
 import type { Profile } from "./destination.ts";
 import { causeKey, commitsDiffer, gistOfWhy, whysDiffer } from "./likeness.ts";
 import { isFiring, isOpen, type Thread, type Tracked } from "./thread.ts";
+import type { Threads } from "./threads.ts";
 
 /** A cluster that joins a message this soon after its post is seen by whoever opens the message. */
 const FRESH_MESSAGE_MS = 3 * MINUTE_MS;
@@ -49,22 +51,24 @@ function factsOf(incident: Incident): Fact[] {
 }
 
 /** An incident's step from one state to the next, in one thread. One that joins the thread has no state before. */
-export interface Change {
+interface Update {
   thread: Thread;
   profile: Profile;
+  silences: Silence[];
   before?: Tracked;
   incident: Incident;
   now: number;
 }
 
 /** Whether a fact that is new to the thread tells of more trouble. Otherwise it only says more of what was told. */
-function isBadNews({ kind }: Fact, known: string[], { thread, profile, before: tracked, incident, now }: Change): boolean {
+function isBadNews({ kind }: Fact, known: string[], update: Update): boolean {
+  const { thread, profile, silences, incident, now } = update;
   const isShared = thread.kind === "shared";
   if (kind === "episode") {
     const isFresh = isShared && profile.editsInPlace && now - (thread.posted?.at ?? now) < FRESH_MESSAGE_MS;
     return thread.incidents.length > 1 && !isFresh;
   }
-  const before = tracked?.incident;
+  const before = update.before?.incident;
   if (!before) return false;
   const { root, evidence, confidence, episodeCount, openedAt } = incident;
   const age = now - Date.parse(openedAt);
@@ -75,9 +79,10 @@ function isBadNews({ kind }: Fact, known: string[], { thread, profile, before: t
   if (isShared && wasVague && !sameRef(before.root, root)) return false;
   switch (kind) {
     case "blocker": {
-      const isSameRollout =
-        !isUnannounced && age < FRESH_RELEASE_MS && isRelease(evidence.reporter ?? root) && !commitsDiffer(before, incident);
-      return confidence === "certain" && !(isSameRollout && sameRef(before.root, root) && !before.muted && !before.silenced);
+      const isFreshRelease = !isUnannounced && age < FRESH_RELEASE_MS && isRelease(evidence.reporter ?? root);
+      const isSameRollout = isFreshRelease && sameRef(before.root, root) && !commitsDiffer(before, incident);
+      // Nobody is looking at an incident that was muted or silenced.
+      return confidence === "certain" && (!isSameRollout || before.muted || silenceOf(silences, before) !== undefined);
     }
     case "victim":
       return age >= FRESH_OUTAGE_MS;
@@ -96,14 +101,14 @@ export function markOf({ id }: Incident, { key }: Fact): string {
 }
 
 /** The keys of the facts that the thread knows of an incident. A row that lists none knows those of its stored state. */
-export function knownOf({ incident, known, news = [] }: Tracked, { told }: Thread): string[] {
+function knownOf({ incident, known, news = [] }: Tracked, { told }: Thread): string[] {
   const named = news.filter((each) => told?.named?.includes(markOf(incident, each)));
   return [...(known ?? factsOf(incident).map(({ key }) => key)), ...named.map(({ key }) => key)];
 }
 
 /** Sorts an incident's present facts into those that its thread knows, and those that it must be notified of. */
-export function sortFacts(change: Change): Pick<Tracked, "known" | "news"> {
-  const { thread, before, incident, now } = change;
+export function sortFacts(update: Update): Pick<Tracked, "known" | "news"> {
+  const { thread, before, incident, now } = update;
   // The post, or the reply that announces a reopening, is still to come, and will name everything.
   if (!isFiring(thread.told) && !thread.pending) return {};
   const known = before ? knownOf(before, thread) : [];
@@ -111,8 +116,20 @@ export function sortFacts(change: Change): Pick<Tracked, "known" | "news"> {
   const facts = factsOf(incident);
   const news = facts.flatMap((fact) => {
     if (known.includes(fact.key)) return [];
-    return before?.news?.find(({ key }) => key === fact.key) ?? (isBadNews(fact, known, change) ? { ...fact, at: now } : []);
+    return before?.news?.find(({ key }) => key === fact.key) ?? (isBadNews(fact, known, update) ? { ...fact, at: now } : []);
   });
   const present = facts.map(({ key }) => key).filter((key) => !news.some((each) => each.key === key));
   return { known: [...known.filter((key) => !present.includes(key)).slice(-MAX_PAST_FACTS), ...present], news };
+}
+
+/** What a channel was told of an incident that is merged is no news in the one that survives. */
+export function passOnKnown(threads: Threads, merged: string, survivor: string): void {
+  const { tracked } = threads.tables;
+  for (const [key, thread] of threads.of(merged)) {
+    const [heirKey = "", heirThread] = [...threads.of(survivor)].find(([, each]) => each.channel === thread.channel) ?? [];
+    const [member, heir] = [tracked.get(key), tracked.get(heirKey)];
+    if (!member || !heir || !heirThread || !isFiring(thread.told)) continue;
+    const known = [...new Set([...knownOf(heir, heirThread), ...knownOf(member, thread)])];
+    tracked.put(heirKey, { ...heir, known, news: heir.news?.filter((news) => !known.includes(news.key)) });
+  }
 }

@@ -48,10 +48,11 @@ export class Notifier<Described extends Profile = Profile> {
   observe(full: Incident, now: number): void {
     const { routes, timeZone } = this.#settingsFor(full.cluster);
     const applying = routesOver(withDefaults(routes, this.#default?.name ?? SLACK), full, now);
+    const silences = this.silences(now);
     const state = { incident: abridged(full), timesThisWeek: this.#offenders.count(full, now, timeZone) };
     for (const { threads, profile } of this.outboxes) {
       const stages = applying.map(({ at, routes }) => ({ at, audiences: audiencesOf(full, routes, profile) }));
-      route({ ...state, stages }, { threads, profile, now });
+      route({ ...state, stages }, { threads, profile, silences, now });
     }
   }
 
@@ -82,7 +83,7 @@ export class Notifier<Described extends Profile = Profile> {
 
   /** Looks at every thread again, after the silences or the policy have changed. */
   reconsider(now: number): void {
-    for (const { threads } of this.outboxes) for (const id of threads.tables.threads.keys()) threads.tables.due.put(id, now);
+    for (const { threads } of this.outboxes) for (const id of threads.tables.threads.keys()) threads.agenda.touch(id, now);
   }
 
   /** Deletes what is no longer needed. */

@@ -45,11 +45,8 @@ export class Outbox<Described extends Profile = Profile> {
   }
 
   wakeAt(): number | undefined {
-    const { due, rerouteAt } = this.threads.tables;
-    const dueAt = [...due.values(), ...rerouteAt.values()].reduce<number | undefined>(
-      (first, at) => earliest(first, at),
-      undefined,
-    );
+    const { agenda, tables } = this.threads;
+    const dueAt = earliest(agenda.nextAt(), ...tables.rerouteAt.values());
     return dueAt === undefined ? undefined : Math.max(dueAt, this.pace.pause?.until ?? 0);
   }
 
@@ -57,8 +54,8 @@ export class Outbox<Described extends Profile = Profile> {
   next(now: number): Call | undefined {
     const { threads, profile, pace } = this;
     if (now < (pace.pause?.until ?? 0)) return undefined;
-    rerouteDue({ threads, profile, now });
     const choosing = { ...this.#options, threads, profile, pace, silences: this.#options.silences(now), now };
+    rerouteDue(choosing);
     const [best, ...others] = readyThreads(choosing);
     if (!best) return undefined;
     // Gathering may have added to the chosen thread since it was planned.

@@ -4,11 +4,11 @@ import type { Content } from "../wording/content.ts";
 import { mainContent, shownNow } from "./content.ts";
 import { type Decision, decide } from "./decide.ts";
 import type { Message } from "./destination.ts";
-import { ASIDES, LOUD, REASONS, type Reason } from "./reasons.ts";
+import { ASIDES, LOUD, REASONS, type Reason, TURNS } from "./reasons.ts";
 import { remindersContent, replyContent, restatement } from "./reply-content.ts";
 import { rankOf } from "./severity.ts";
 import { type Context, type Situation, situationOf, unsilencedNews } from "./situation.ts";
-import { isAcknowledged, isFiring, isOpen, mentionsOf, type Shown, type Thread, type Told } from "./thread.ts";
+import { isAcknowledged, isAttended, isOpen, mentionsOf, type Shown, type Thread, type Told } from "./thread.ts";
 import { toldBy } from "./told.ts";
 
 /** What to say for a reason, with what the thread will have been told and shown by it. */
@@ -29,11 +29,15 @@ function draftOf(situation: Situation, reason: Reason): Draft {
   const { thread, incidents, lead, profile, linkTo, now } = situation;
   const isReply = REASONS[reason] === "reply";
   const told = toldBy(situation, reason);
-  const news = isReply && isFiring(thread.told) && !ASIDES.includes(reason) ? unsilencedNews(situation) : [];
+  const followsUp = isReply && !TURNS.includes(reason) && !ASIDES.includes(reason);
+  const news = followsUp ? unsilencedNews(situation) : [];
+  const faults = news.filter(({ kind }) => kind !== "episode");
+  const isGraver = followsUp && rankOf(told.severity) > rankOf(thread.told?.severity);
+  const worse = isGraver || faults.length > 0 ? { isGraver, faults } : undefined;
+  // An alert that replaces another can be acknowledged anew, but an acknowledgement from before must not take back its page.
+  if (worse && !isAttended(incidents)) told.acknowledged = undefined;
   const broadcast = LOUD.includes(reason) || news.length > 0;
-  const isGraver = isReply && isFiring(thread.told) && rankOf(told.severity) > rankOf(thread.told?.severity);
-  const fault = news.find(({ kind }) => kind !== "episode")?.key;
-  const draft = { incidents, told, broadcast, worse: isGraver || fault ? { fault } : undefined };
+  const draft = { incidents, told, broadcast, worse };
   const mentions = mentionsOf(thread);
   if (isReply && profile.editsInPlace)
     return { ...draft, content: replyContent(situation, reason, news), mentions: broadcast ? mentions : [] };

@@ -10,9 +10,8 @@ import { rankOf } from "./severity.ts";
 import type { Situation } from "./situation.ts";
 import { damageOf, isAttended, isFiring, type Told } from "./thread.ts";
 
-/** News waits this long for more, as when a bad commit reaches one cluster after another, but only so long in all. */
-const NEWS_WAIT_MS = 90 * SECOND_MS;
-const MAX_NEWS_WAIT_MS = 3 * MINUTE_MS;
+/** News waits for more, as when a bad commit reaches one cluster after another: three times `settle`, and at most this. */
+const MAX_NEWS_WAIT_MS = 90 * SECOND_MS;
 /** The gap between two replies with news. It doubles while they follow each other. */
 const NEWS_GAP_MS = 5 * MINUTE_MS;
 export const MAX_NEWS_GAP_MS = 30 * MINUTE_MS;
@@ -31,9 +30,11 @@ function reminder(situation: Situation, told: Told): Step[] {
 }
 
 function badNews(situation: Situation): Step[] {
-  const { news } = situation;
-  const times = news.map(({ at, incident }) => Math.max(at + NEWS_WAIT_MS, audibleAt([incident], situation)));
-  const latest = Math.min(...times) + MAX_NEWS_WAIT_MS - NEWS_WAIT_MS;
+  const { news, settings } = situation;
+  const waitMs = Math.min(3 * settings.settle, MAX_NEWS_WAIT_MS);
+  const times = news.map(({ at, incident }) => Math.max(at + waitMs, audibleAt([incident], situation)));
+  // What comes in that time has its own wait too, and what comes after it has none.
+  const latest = Math.min(...times) + waitMs;
   const reason = news.every(({ kind }) => kind === "episode") ? "cluster-joined" : "new-fault";
   return news.length > 0 ? [{ reason, at: Math.max(...times.filter((at) => at <= latest)) }] : [];
 }

@@ -8,6 +8,7 @@ import { durationOf, headlineOf, TONES } from "../wording/headline.ts";
 import { sentenceOf } from "../wording/incident.ts";
 import { nextLines } from "../wording/next.ts";
 import { endingOf } from "../wording/notes.ts";
+import { reasonLines } from "../wording/reason.ts";
 import { listLines, mainContent, threadHeadline } from "./content.ts";
 import type { Reason } from "./reasons.ts";
 import type { IncidentNews, Situation } from "./situation.ts";
@@ -50,8 +51,7 @@ function newsLines({ thread, incidents }: Situation, news: IncidentNews[]): Line
 }
 
 function detailsOf({ thread, incidents, lead, settings }: Situation, news: IncidentNews[]): Line[] {
-  if (thread.kind === "shared")
-    return [[sentenceOf(lead)], ...(lead.why ? [["Why: ", { code: lead.why }]] : []), ...nextLines(lead, settings)];
+  if (thread.kind === "shared") return [[sentenceOf(lead)], ...reasonLines(lead), ...nextLines(lead, settings)];
   const concerned = incidents.filter(({ id }) => news.some(({ incident }) => incident.id === id));
   return concerned.length > 0 ? [["New or changed among them:"], ...listLines(concerned)] : listLines(incidents.filter(isOpen));
 }

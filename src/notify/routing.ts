@@ -8,7 +8,7 @@ export interface Routing extends Pick<Arrival, "incident" | "timesThisWeek"> {
   stages: { at: number; audiences: Audience[] }[];
 }
 
-type Context = Pick<Arrival, "threads" | "profile" | "now">;
+type Context = Pick<Arrival, "threads" | "profile" | "silences" | "now">;
 
 /** Places an incident by its present audiences, and keeps it for the time when they next change. */
 export function route({ stages, ...state }: Routing, context: Context): void {

@@ -2,10 +2,10 @@
 
 import { fingerprint } from "../incident/fingerprint.ts";
 import type { Incident } from "../incident/incident.ts";
-import { sameRef } from "../incident/ref.ts";
+import { type Silence, silenceOf } from "../incident/silence.ts";
 import type { Profile } from "./destination.ts";
-import { detailsDiffer, faultKey } from "./likeness.ts";
-import { knownOf, sortFacts } from "./news.ts";
+import { areRivals, detailsDiffer, faultKey } from "./likeness.ts";
+import { passOnKnown, sortFacts } from "./news.ts";
 import type { Audience } from "./routes.ts";
 import {
   addMentions,
@@ -24,6 +24,7 @@ import type { Threads } from "./threads.ts";
 export interface Arrival extends Pick<Tracked, "incident" | "timesThisWeek"> {
   threads: Threads;
   profile: Profile;
+  silences: Silence[];
   now: number;
 }
 
@@ -38,13 +39,6 @@ function stays({ incident }: Arrival, thread: Thread, before: Incident, audience
   if (reopens && !owesEnd && (thread.kind === "gathered" || thread.told?.acknowledged)) return false;
   // While nobody has heard of it, an incident whose fault is revised can still join another cluster's message.
   return heard || thread.kind === "gathered" || faultKey(before) === faultKey(incident);
-}
-
-/** Clusters find the true root at different times, so a root or a cause parts two incidents only once both are sure of it. */
-function areRivals(a: Incident, b: Incident): boolean {
-  const areSure = a.confidence === "certain" && b.confidence === "certain";
-  const faultsDiffer = !sameRef(a.root, b.root) || (faultKey(a) !== faultKey(b) && !a.evidence.early && !b.evidence.early);
-  return (areSure && faultsDiffer) || detailsDiffer(a, b);
 }
 
 /**
@@ -72,14 +66,16 @@ function leave({ threads, now }: Arrival, thread: Thread, key: string): void {
   else threads.drop(thread.id);
 }
 
-/** Whether an incident can join the thread of other clusters. An alert that is acknowledged would hide a newcomer. */
-function canJoin({ threads, incident }: Arrival, thread: Thread): boolean {
+/** Whether an incident can join the thread of other clusters. One that is acknowledged or silenced would hide a newcomer. */
+function canJoin({ threads, incident, silences }: Arrival, thread: Thread): boolean {
   if (!isOpen(incident) || thread.told?.acknowledged || thread.incidents.length >= MAX_THREAD_INCIDENTS) return false;
   const open = threads.membersOf(thread).flatMap((member) => (isOpen(member.incident) ? member.incident : []));
+  const isSilenced = (each: Incident): boolean => silenceOf(silences, each) !== undefined;
+  if (isHeardOf(thread) && open.every(isSilenced) && !isSilenced(incident)) return false;
   const fault = faultKey(incident);
   return (
     open.some((other) => faultKey(other) === fault) &&
-    open.every((other) => other.cluster !== incident.cluster && other.muted === incident.muted && !detailsDiffer(other, incident))
+    open.every((other) => other.cluster !== incident.cluster && other.muted === incident.muted && !areRivals(other, incident))
   );
 }
 
@@ -149,29 +145,17 @@ function placeOne(arrival: Arrival, key: string, audience: Audience | undefined)
   const { channel, mentions = [], severity, blocked } = audience ?? {};
   if (channel === routedChannel(thread)) addMentions(thread, mentions);
   if (isOpen(incident) && thread.kind === "shared" && !profile.groupsItself) offer(arrival, thread);
-  const facts = sortFacts({ thread, profile, before, incident, now });
+  const facts = sortFacts({ ...arrival, thread, before });
   const unrouted = !audience || undefined;
   threads.track(key, { incident, threadId: thread.id, timesThisWeek, mentions, severity, blocked, unrouted, ...facts });
   threads.save(thread, now);
   for (const other of parting) part(arrival, thread.id, other);
 }
 
-/** What a channel was told of an incident that is merged is no news in the one that survives. */
-function bequeath({ threads, incident }: Arrival, survivor: string): void {
-  const { tracked } = threads.tables;
-  for (const [key, thread] of threads.of(incident.id)) {
-    const [heirKey = "", heirThread] = [...threads.of(survivor)].find(([, each]) => each.channel === thread.channel) ?? [];
-    const [member, heir] = [tracked.get(key), tracked.get(heirKey)];
-    if (!member || !heir || !heirThread || !isFiring(thread.told)) continue;
-    const known = [...new Set([...knownOf(heir, heirThread), ...knownOf(member, thread)])];
-    tracked.put(heirKey, { ...heir, known, news: heir.news?.filter((news) => !known.includes(news.key)) });
-  }
-}
-
 /** Puts an incident into a thread for each of its audiences, and keeps it in those that have told of it. */
 export function place(arrival: Arrival, audiences: Audience[]): void {
   const { id, mergedInto } = arrival.incident;
-  if (mergedInto) bequeath(arrival, mergedInto);
+  if (mergedInto) passOnKnown(arrival.threads, id, mergedInto);
   const present = [...arrival.threads.of(id)];
   const wanted = new Map<string, Audience | undefined>(present.map(([key]) => [key, undefined]));
   for (const audience of audiences) {

@@ -20,8 +20,10 @@ export interface Tables {
   additional: Table<string[]>;
   /** By channel and fault: the ids of the threads that other clusters may join, with spaces between. */
   shares: Table<string>;
-  /** When to look at each thread next. */
+  /** When to look at each thread next: those that are due soon, the others, and the first time among the others. */
   due: Table<number>;
+  dueLater: Table<number>;
+  firstLater: Table<number>;
   /** By incident: when a route's `after` changes its audiences, and to what. */
   rerouteAt: Table<number>;
   routings: Table<Routing>;
@@ -44,6 +46,8 @@ export function tablesOf(rows: Rows, prefix: string): Tables {
     additional: table("additional"),
     shares: table("shares"),
     due: table("due"),
+    dueLater: table("due-later"),
+    firstLater: table("first-later"),
     rerouteAt: table("reroute-at"),
     routings: table("routings"),
     freeAt: table("pace"),

@@ -1,14 +1,17 @@
 import type { Content } from "../wording/content.ts";
+import { Agenda } from "./agenda.ts";
 import type { Tables } from "./tables.ts";
 import { isOpen, routedChannel, type Thread, type Tracked } from "./thread.ts";
 
 /** One destination's threads, and the incidents in each. */
 export class Threads {
   readonly tables: Tables;
+  readonly agenda: Agenda;
   readonly #defaultChannel: string | undefined;
 
   constructor(tables: Tables, defaultChannel: string | undefined) {
     this.tables = tables;
+    this.agenda = new Agenda(tables);
     this.#defaultChannel = defaultChannel;
   }
 
@@ -65,9 +68,8 @@ export class Threads {
 
   /** Stores a thread, which is then looked at again. */
   save(thread: Thread, now: number): void {
-    const { threads, due } = this.tables;
-    threads.put(thread.id, thread);
-    due.put(thread.id, Math.min(now, due.get(thread.id) ?? now));
+    this.tables.threads.put(thread.id, thread);
+    this.agenda.touch(thread.id, now);
   }
 
   /** Stores a message that is about no incident, to be posted once. */
@@ -78,7 +80,7 @@ export class Threads {
   drop(id: string): void {
     for (const key of this.get(id)?.incidents ?? []) this.untrack(key);
     this.tables.threads.delete(id);
-    this.tables.due.delete(id);
+    this.agenda.set(id, undefined, 0);
   }
 
   /** Forgets what was kept for threads that are gone. */

@@ -6,7 +6,7 @@ import { ASIDES, NEWS, type Reason, TURNS } from "./reasons.ts";
 import { MAX_NEWS_GAP_MS } from "./replies.ts";
 import { gravest } from "./severity.ts";
 import { type Situation, unsilencedNews } from "./situation.ts";
-import { damageOf, isAttended, isOpen, type Told } from "./thread.ts";
+import { damageOf, isOpen, type Told } from "./thread.ts";
 
 function newsMarkOf(before: Told["news"], now: number): Told["news"] {
   return { at: now, inARow: before && now - before.at < 2 * MAX_NEWS_GAP_MS ? before.inARow + 1 : 1 };
@@ -36,8 +36,7 @@ export function toldBy(situation: Situation, reason: Reason): Told {
     unexplained: unexplained.map(({ id }) => id),
     news: NEWS.includes(reason) ? newsMarkOf(ofThisStretch?.news, now) : ofThisStretch?.news,
     flapping: reason === "flapping" || ofThisStretch?.flapping,
-    // An acknowledgement from before must not take back the page that this call may be.
-    acknowledged: ofThisStretch && isAttended(incidents),
+    acknowledged: ofThisStretch?.acknowledged,
     reminders: ofThisStretch?.reminders,
   };
 }

@@ -32,6 +32,14 @@ test("a wait is a warning, and its failure replaces that alert with a graver one
   ]);
 });
 
+test("a new blocker is a new alert, which replaces the one that was on", async () => {
+  const { service, pagerduty, alertmanager } = await startWithAll({ types: ["pagerduty", "alertmanager"] });
+  const helm = (...names) => f.upgradeTimesOut("apps/web", ...names.map((name) => `Deployment/apps/${name}`));
+  await service.play([["1:00", helm("web")], ["20:00", helm("web", "worker")], ["22:00"]]);
+  for (const { told } of [pagerduty, alertmanager]) expect(told.map(({ on }) => on)).toEqual([false, true]);
+  expect(alertmanager.told[1].labels.news).toBe("blocker Deployment/apps/worker");
+});
+
 test("every destination shows the why", async () => {
   const { service, servers } = await startWithAll();
   await service.play([["1:00", f.buildFails("apps", "a")], ["2:00"]]);

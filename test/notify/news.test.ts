@@ -71,6 +71,14 @@ describe("clusters", () => {
     expect(told.notified()).toMatchObject(expected);
   });
 
+  test("one that fails beside a silenced message gets its own, however fresh that is", () => {
+    const told = posted({ cluster: "staging" }, { ago: MINUTE });
+    told.silence({ cluster: "staging" }, HOUR);
+    told.fails("b");
+    told.wait(MINUTE);
+    expect(told.notified()).toMatchObject([{ reason: "new-incident", ids: ["b"] }]);
+  });
+
   test("one that recovers and fails again, while the others keep the message open, is told", () => {
     const told = posted({ cluster: "staging" }, { ago: 0 });
     const prod = told.fails("b");
@@ -89,7 +97,7 @@ describe("one incident", () => {
     told.change("a", { blockers: [WEB, DB] });
     told.wait(HOUR);
     expect(told.notified()).toMatchObject(loud("Newly in the way: Deployment apps/db."));
-    expect(told.notified("oncall")).toMatchObject([{ reason: "new-fault", worse: { fault: "blocker Deployment/apps/db" } }]);
+    expect(told.notified("oncall")).toMatchObject([{ reason: "new-fault", worse: { faults: [{ ref: DB }] } }]);
   });
 
   test("a list that flaps is told once, and one that grows without end ever more rarely", () => {
@@ -109,10 +117,12 @@ describe("one incident", () => {
   });
 
   test.each([
-    [3 * MINUTE, 0],
-    [HOUR, 1],
-  ])("another workload of the same release, after %i ms", (ago, count) => {
+    [3 * MINUTE, "other", 0],
+    [3 * MINUTE, "web", 1],
+    [HOUR, "other", 1],
+  ])("another workload of the same release, after %i ms and a silence of %s", (ago, name, count) => {
     const told = posted({ evidence: { reporter: { kind: "HelmRelease", namespace: "apps", name: "web" } } }, { ago });
+    told.silence({ name }, HOUR);
     told.change("a", { blockers: [WEB, DB] });
     told.wait(HOUR);
     expect(told.notified()).toHaveLength(count);
@@ -259,6 +269,13 @@ describe("a wait that becomes a failure", () => {
     [{ mention: "here" }, "slack", { broadcast: true, mentions: ["here"] }],
   ])("notifies the route for failures %j", (route, to, expected) => {
     expect(becomes([{ state: "failed", ...route }]).notified(to)).toMatchObject([expected]);
+  });
+
+  test("and one that ends as a wait only ends", () => {
+    const told = posted({ evidence: { early: "wait" } });
+    told.end({ id: "a" });
+    told.wait(MINUTE);
+    expect(told.notified("oncall")).toMatchObject([{ reason: "recovered", worse: undefined }]);
   });
 
   test("pages nobody where only waits are routed", () => {

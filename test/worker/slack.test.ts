@@ -132,7 +132,7 @@ describe("a team", () => {
     await press(service, buttons(slack.posts[0])[2]);
     expect((await service.get("/v1/silences")).silences.map(({ cluster }) => cluster).sort()).toEqual(["dev", "staging"]);
     await service.play([["20:00", WEB], ["23:00"]]);
-    expect(slack.replies).toMatchObject([{ reply_broadcast: "true", text: expect.stringContaining("reached prod") }]);
+    expect(slack.posts.slice(1).map(headline)).toEqual(["🔴 prod: Deployment apps/web is not ready"]);
   });
 
   test("a silence holds the post back, and what is still broken at its end is posted", async () => {
