@@ -29,7 +29,7 @@ function noteSilences(
   const open = records.open();
   for (const silence of silences) {
     for (const { id } of open.filter((incident) => covers(silence, incident)))
-      records.annotate(id, entryAt(now(), "silenced", textOf(silence), silence.id));
+      records.annotate(id, entryAt(now(), "silenced", textOf(silence), by ? `${silence.id}-ended` : silence.id));
     log("silence", { silence: silence.id, endsAt: silence.endsAt, by: by ?? silence.author });
   }
   notifier.reconsider(now());

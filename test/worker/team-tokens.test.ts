@@ -121,7 +121,7 @@ test("no route or page shows a team what is another's", async () => {
   expect(showing).toEqual(expect.arrayContaining([...pages, ...[...routes, ...ofCluster].map((route) => `/v1/${route}`)]));
 
   expect(await (await shop("GET", `/v1/clusters/prod/commits/${SHA}?only=*ledger,nothing`)).text()).not.toMatch(secret);
-  await expectProblem(shop("GET", "/v1/clusters/prod/commits/bbbbbbb"), 404, /no commit/);
+  await expectProblem(shop("GET", "/v1/clusters/prod/commits/bbbbbbb"), 404, /has not seen/);
   const { link } = await read(shop, `/v1/incidents/${others}/link`);
   expect(await (await fetch(link)).text()).not.toMatch(secret);
   const { code, stdout } = await against(service)("export", {
