@@ -137,12 +137,12 @@ const VARIED_SCENARIOS = {
     world.pass(20, 40);
     calmDown(world);
   },
-  /** Somebody takes the health check away from an app that is broken, and mends it only later. */
+  /** Somebody takes the health check away from an app that fails it, and mends it only later. */
   unchecked(world) {
     warmUp(world);
     const fault = world.break(["crash", "flake", "databaseCrash", "databaseFlake"], ({ checked }) => checked.length > 0);
     world.pass(20, 40);
-    if (fault) world.dropChecks(fault);
+    if (fault?.errors[0]?.at < world.cluster.now - 5 * MINUTE) world.dropChecks(fault);
     world.pass(40);
     calmDown(world);
   },

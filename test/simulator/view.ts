@@ -56,8 +56,8 @@ export class View {
     for (const incident of this.open) this.#noteCounted(incident);
   }
 
-  #noteMessage({ incidents, method, reason }) {
-    const notifies = method === "post" || (LOUD.includes(reason) && reason !== "reminder");
+  #noteMessage({ incidents, method, reason, broadcast = [...LOUD, "new-fault"].includes(reason) }) {
+    const notifies = method === "post" || (broadcast && reason !== "reminder");
     for (const id of incidents) {
       this.posted.add(id);
       const { mergedInto = id } = this.replayer.incidents.get(id);

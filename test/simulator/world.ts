@@ -10,8 +10,8 @@ export class World {
   faults = [];
   snapshots = [];
   /**
-   * For each minute: the faults that `hold` each object that is not ready, who `waits` for a dependency, how long the first
-   * Kustomization in the queue has stood there, and for how long of that each worker's run has shown in an event.
+   * For each minute: the faults that `hold` each object that is not ready, and who `waits` for a dependency. Of
+   * kustomize-controller: when a run last began, how long its queue has stood, and for how much of that events show why.
    */
   minutes = [];
   /** When a Kustomization first ran well while another was plainly not ready, by both their keys. */
@@ -171,7 +171,14 @@ export class World {
     }
     const { queuedMs, running, startedAt } = kustomizeController;
     const isShown = [...running].every(({ checking }) => checking?.changed);
-    this.minutes.push({ at: now, held, waits, queuedMs, shownMs: isShown ? Math.min(queuedMs, now - startedAt) : 0 });
+    this.minutes.push({
+      at: now,
+      held,
+      waits,
+      ranAt: startedAt,
+      queuedMs,
+      shownMs: isShown ? Math.min(queuedMs, now - startedAt) : 0,
+    });
   }
 
   #noteGoodRun({ key, source, generation }, stuck) {

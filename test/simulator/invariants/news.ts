@@ -31,7 +31,9 @@ export const NEWS_INVARIANTS = {
           const wasKnown = (fault.silent ? fault.startedAt + STUCK_AFTER : shownAt(fault, view.delivery)) < resolvedAt - MINUTE;
           // An incident that was only on the way to a fault may end while the fault's own stays open.
           const isElsewhere = !isNamed && view.openFor(fault).length > 0;
-          if ((wasKnown || fault.freezes) && !isElsewhere && view.now < mendedAt(fault))
+          // Taken workers come free for a moment, when a check ends, and then the controller does run again.
+          const isBroken = view.now < mendedAt(fault) && !(fault.name === "starved" && view.minute.ranAt > resolvedAt - MINUTE);
+          if ((wasKnown || fault.freezes) && !isElsewhere && isBroken)
             yield `${rootOf(incident)} ended as ${incident.recovery}, while ${nameOf(fault)} lasts`;
         }
       }
