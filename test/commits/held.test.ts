@@ -63,6 +63,16 @@ test("a fix that fails too is surely held", () => {
   expect(cluster.at("7:05", "c")).toMatchObject({ status: "held", mayMend: undefined });
 });
 
+test("a fix whose check fails at once, on the status from before it, may still mend", () => {
+  const applied = [
+    f.applies("infra", "c", "Deployment/infra/dns configured"),
+    f.failsEarly("infra", "c", 400, "Deployment/infra/dns"),
+  ];
+  const cluster = follow([...BROKEN, ["5:00", later("c"), applied]]);
+  expect(cluster.at("5:55", "c")).toMatchObject({ status: "held", mayMend: true });
+  expect(cluster.play([["6:00", mended("c")], ["7:00"]]).incidents()).toMatchObject([{ keptCommits: { count: 1 } }]);
+});
+
 test("the fix of a wait is not surely held while its wave is passing", () => {
   const waits = (revision) => [f.waits("web", revision), f.waits("api", revision)];
   const cluster = follow([...KNOWN, ["2:00", f.commit("b", "Misspell"), beats("b", "infra"), waits("b")]]);

@@ -173,7 +173,7 @@ test("a snapshot shows a suspension at once, and makes up for a lost heartbeat",
 test("a commit whose source's event is late or lost is followed all the same", () => {
   const cluster = follow([...KNOWN, ["2:00", beats("b", "infra")], ["2:10", { ...f.commit("b", "Late"), sentAt: "2:00" }]]);
   expect(cluster.at("2:20", "b")).toMatchObject({ subject: "Late", pendingCount: 2 });
-  expect(cluster.play([["3:00", all("c")]]).at("3:10", "c")).toMatchObject({ ...liveAt("3:00"), subject: null });
+  expect(cluster.play([["3:00", all("c")]]).at("3:20", "c")).toMatchObject({ ...liveAt("3:00"), subject: null });
   expect(cluster.reader().list().items).toHaveLength(3);
 });
 

@@ -51,7 +51,10 @@ export function followEvent(
     if (isFailure && reading.fault.inTest) progress.tests = true;
     const tested = reading.type === "succeeded" && reading.tested;
     if (isOutcome) noteAction(store, object, isFailure ? "failed" : tested ? "tested" : "succeeded", at, revision);
-  } else if (isFailure || (reading.type === "waiting" && !isKustomization(ref))) doubt(store, key, at, isFailure ? at : 0);
+  } else if (isFailure) {
+    // A check that fails as soon as a change is applied may still see the workload's status from before it.
+    doubt(store, key, at, reading.fault.inCheck ? at - 2 * SAME_RUN_MS : at);
+  } else if (reading.type === "waiting" && !isKustomization(ref)) doubt(store, key, at);
   else if (!isKustomization(ref) && (isOutcome || (reading.type === "applied" && at > failedAt))) {
     // A ResourceSet sends nothing after its list of changes.
     Object.assign(progress, { good: { at, beganAt: at }, failedAt: undefined });

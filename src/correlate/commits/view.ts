@@ -1,6 +1,6 @@
 import { isRelease } from "../../flux/kinds.ts";
 import { type Commit, MAX_LISTED, type NamedCommit, type Pending } from "../../incident/commit.ts";
-import { isKustomization, refKey, toRef, uniqueRefs } from "../../incident/ref.ts";
+import { isKustomization, refKey, sameRef, toRef, uniqueRefs } from "../../incident/ref.ts";
 import { iso, SECOND_MS } from "../../incident/time.ts";
 import type { CommitLog, CommitState } from "../store/commit.ts";
 import type { FluxObject } from "../store/object.ts";
@@ -46,17 +46,16 @@ export function certaintyOf(rollout: Rollout, commit: CommitState, id: string): 
   const { store, movedAt, debts } = rollout;
   const { least, most } = TRIES_COMMIT_WITHIN_MS;
   const incident = store.ifOpen(id);
-  if (!incident || commit.blame?.[id] || store.now >= commit.at + most) return "sure";
+  if (!incident || commit.blame?.[id]) return "sure";
   const { reporter, holder } = incident.finding;
   const failing = [reporter, holder].flatMap((each) => store.find(each?.ref) ?? []).filter(({ failure }) => failure);
+  const owed = debts.filter(({ object, at }) => at >= commit.at - SECOND_MS && failing.some(({ ref }) => sameRef(ref, object)));
+  if (owed.length > 0) return owed.some(({ failed, at }) => failed || store.now >= at + most) ? "sure" : "fresh";
   const hasTried = ({ ref, failure }: FluxObject): boolean =>
     (failure?.since ?? 0) >= commit.at - SAME_RUN_MS ||
-    (isKustomization(ref) && rollout.arrivalOf(failure?.lastRevision) >= commit.at);
-  const owed = debts.filter(
-    ({ object, at }) => at >= commit.at - SECOND_MS && failing.some(({ ref }) => refKey(ref) === refKey(object)),
-  );
-  if (failing.some(hasTried) || (owed.length > 0 && owed.every(({ failed }) => failed))) return "sure";
-  if (store.now < Math.max(commit.at + least, movedAt + WAVE_MS) || owed.length > 0) return "fresh";
+    (isKustomization(ref) && !failure?.early && rollout.arrivalOf(failure?.lastRevision) >= commit.at);
+  if (failing.some(hasTried) || store.now >= commit.at + most) return "sure";
+  if (store.now < Math.max(commit.at + least, movedAt + WAVE_MS)) return "fresh";
   const isUntried = ({ failure, wait }: FluxObject): boolean =>
     Boolean(wait) || store.now < commit.at + least + (failure?.fault.durationMs ?? 0);
   return failing.some(isUntried) ? "untried" : "sure";
