@@ -51,13 +51,8 @@ export function noteHolds(rollout: Rollout, commit: CommitState, { heldBy, count
     if (!sources.includes(source)) marksOf(store).put(incident.id, { sources: [...sources, source], blamed });
     if (!isNoted(incident.id) && certaintyOf(rollout, commit, incident.id) !== "fresh") noteHold(store, commit, incident);
   }
-  if (commit.heldBy)
-    countLater(
-      store,
-      source,
-      commit,
-      holders.filter(({ id }) => isNoted(id)),
-    );
+  const noted = holders.filter(({ id }) => isNoted(id));
+  if (commit.heldBy) countLater(store, source, commit, noted);
   return heldBy.length > 0 && counted.every(({ incidents }) => incidents.length > 0 && incidents.every(isNoted));
 }
 
@@ -95,16 +90,18 @@ export function followIncident(store: Store, { id, status, recovery, evidence, a
   const { sources: before = [], blamed: wasBlamed = [] } = marksOf(store).get(id) ?? {};
   const last = status === "merged" || evidence.early === "wait" ? undefined : incident?.finding.commit;
   const all = store.objects.get(store.commits.get(last ?? "")?.source)?.commits ?? [];
-  const blamed = all.slice(0, all.indexOf(last ?? "") + 1).slice(-(evidence.commit?.range?.count ?? 1));
+  const upTo = all.slice(0, all.indexOf(last ?? "") + 1);
+  // A source keeps only its latest revisions, and an incident can outlast them.
+  const blamed = last && upTo.length === 0 ? wasBlamed : upTo.slice(-(evidence.commit?.range?.count ?? 1));
   const isNews = String(blamed) !== String(wasBlamed);
   const blamedIn = blamed.length > 0 ? Object.keys(arrivalsOf(store, last)) : [];
   const sources = [...new Set([...before, ...blamedIn])];
   for (const source of status !== "open" || isNews ? sources : [])
     updateCommits(store, source, isNews ? [...blamed, ...wasBlamed] : [], (commit) => {
-      const { [id]: _, ...blame } = commit.blame ?? {};
       const isBlamed = blamed.includes(commit.revision);
-      if (isBlamed) blame[id] = blamed.length > 1 ? "among" : "alone";
-      commit.blame = Object.keys(blame).length > 0 ? Object.fromEntries(Object.entries(blame).slice(-MAX_HOLDERS)) : undefined;
+      const blame = Object.entries(commit.blame ?? {}).filter(([other]) => other !== id || !wasBlamed.includes(commit.revision));
+      if (isBlamed) blame.push([id, blamed.length > 1 ? "among" : "alone"]);
+      commit.blame = blame.length > 0 ? Object.fromEntries(blame.slice(-MAX_HOLDERS)) : undefined;
       if (isBlamed && status === "open") Object.assign(commit, { taken: undefined, liveAt: undefined });
       const unrecovered = commit.unrecovered?.filter((other) => other !== id) ?? [];
       if ((recovery === "unknown" || evidence.stillFailing === "certain") && (isBlamed || commit.heldBy?.includes(id)))

@@ -76,11 +76,8 @@ function noteSettings(store: Store, object: FluxObject, sighting: Sighting, at: 
   });
   if (isRelease(ref)) {
     progress.unwaited = !waits || undefined;
-    listUnder(
-      store,
-      object,
-      [source, chartRef, ...valuesFrom].flatMap((each) => (each ? refKey(each) : [])).slice(0, MAX_LISTINGS),
-    );
+    const used = [source, chartRef, ...valuesFrom].flatMap((each) => (each ? refKey(each) : []));
+    listUnder(store, object, used.slice(0, MAX_LISTINGS));
   } else if (!isSource(ref))
     Object.assign(progress, { covers: waits || covers.slice(0, MAX_LISTINGS).map(refKey), coversUntil: undefined });
   if (isKustomization(ref) && source) setSources(store, object, [refKey(source)]);

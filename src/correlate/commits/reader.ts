@@ -130,7 +130,7 @@ export class CommitReader {
       (last, { progress }) => Math.max(last, progress?.movedAt ?? 0),
       Date.parse(view.arrivedAt),
     );
-    const isSettled = now >= liveAt + Math.max(2 * MOMENT_MS, settlesAfterMs(rollout)) && !view.doubt;
+    const isSettled = now >= liveAt + Math.max(2 * MOMENT_MS, settlesAfterMs(rollout.store)) && !view.doubt;
     const isLive = verdictOf(rollout, judged, reasons).isTaken && view.takenCount > 0 && isSettled;
     return isLive ? { ...view, status: "live", liveAt: iso(liveAt), firstLiveAt: view.firstLiveAt ?? iso(liveAt) } : view;
   }

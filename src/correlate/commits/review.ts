@@ -11,7 +11,7 @@ import { areEventsLate, commitsStateOf, liveCommitsOf, liveKey, logsOf, MAX_KEPT
 import { countsOf, type Verdict, verdictOf } from "./view.ts";
 
 /** How long after the last step a list of changes may still arrive. */
-export const settlesAfterMs = ({ store }: Rollout): number => (areEventsLate(store) ? BURST_MS + SECOND_MS : 0);
+export const settlesAfterMs = (store: Store): number => (areEventsLate(store) ? BURST_MS + SECOND_MS : 0);
 
 /** Finds that a commit has been taken, and some seconds later that it is live. Gives the time at which it will be. */
 function judge(rollout: Rollout, commit: CommitState, reasons: Reason[], { isTaken }: Verdict): number | undefined {
@@ -24,7 +24,7 @@ function judge(rollout: Rollout, commit: CommitState, reasons: Reason[], { isTak
   commit.taken = { at, foundAt: now, ...commit.taken, count, uncounted, uncountedCount };
   const liveAt = Math.max(commit.taken.at, rollout.quietAt);
   // One run's events are sent side by side, so the list of what it changed can arrive after its outcome.
-  const dueAt = Math.max(liveAt, commit.taken.foundAt + MOMENT_MS, commit.taken.at + settlesAfterMs(rollout));
+  const dueAt = Math.max(liveAt, commit.taken.foundAt + MOMENT_MS, commit.taken.at + settlesAfterMs(rollout.store));
   if (dueAt > now) return dueAt;
   commit.liveAt = liveAt - (liveAt % SECOND_MS);
   commit.firstLiveAt ??= commit.liveAt;
