@@ -66,7 +66,7 @@ const SENDS: Record<Coverage["sends"], (connect: string) => Check> = {
   nothing: (connect) => warning("It has sent no event that Holdup accepted.", `Apply the output of: ${connect}`),
   "errors-only": () =>
     warning(
-      "It sends only errors. Until it sends more, Holdup sees neither who waits nor any recovery.",
+      "Lately it has sent only errors. Until it sends more, Holdup sees neither who waits nor any recovery.",
       "Check that its Alert has eventSeverity: info, and that kustomize-controller runs.",
     ),
   "no-heartbeats": () =>

@@ -15,6 +15,7 @@ function callWatchdog(url: string, now: number): Promise<void> {
   const alert = {
     labels: { alertname: "HoldupWatchdog", severity: "none" },
     annotations: { summary: "Holdup is well. This alert ends when it is not." },
+    startsAt: iso(now),
     endsAt: iso(now + MISSED_CALLS * EVERY_MS + EVERY_MS / 2),
   };
   return deliver(url, { body: JSON.stringify([alert]) });
