@@ -6,8 +6,6 @@ import { clipped, counted, listed, span } from "../incident/words.ts";
 import type { Content, Line } from "./content.ts";
 import { followUpSentence, minutesLabel, ownerLabel, rowFacts, savingSentence, trendOf } from "./digest-rows.ts";
 
-export { minutesLabel };
-
 /** The message must fit a phone. The digest's page has each `why` whole. */
 const MAX_WHY_LENGTH = 160;
 

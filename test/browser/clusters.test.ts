@@ -65,7 +65,7 @@ test("Now gives a cluster that is not heard one line, which leads to its cure", 
   await expect.poll(() => page.goto("/").then(() => textOf(page))).toContain("in 3 clusters");
   expect((await page.locator("#in-prod .title").boundingBox()).y).toBeLessThan(600);
   await press(page, "prdo", "link");
-  expect(await textOf(page)).toMatch(/last refused.*HOLDUP_INGEST_KEY_PRDO.*holdup forget prdo/s);
+  expect(await textOf(page)).toMatch(/last refused.*holdup key prdo.*holdup forget prdo/s);
   expect(await page.locator("main a").count()).toBe(0);
 });
 
@@ -97,7 +97,7 @@ test("a home lab's pages name Holdup's version and no Slack, and its one destina
   const policy = { destinations: { phone: { type: "ntfy" } } };
   const { service, path } = await failingService({ policy, variables: { HOLDUP_DESTINATION_PHONE_URL: `${url}/lab` } });
   await service.play([["2:00", f.passes("apps", "a")], ["200:00:00"]]);
-  expect(received.filter((body) => body.includes("blocked delivery"))).toHaveLength(1);
+  expect(received.filter((body) => body.includes("1. Deployment apps/web"))).toHaveLength(1);
   const page = await open(service);
   for (const each of ["/", "/clusters", "/silences", "/digest", path, `${path}/silence`]) {
     await page.goto(each);

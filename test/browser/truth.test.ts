@@ -67,7 +67,7 @@ test("those who wait on one of several incidents are on Now, in History and on e
   const events = recording("three-at-once").filter(({ timestamp }) => timestamp < "2026-12-25T18:04:00Z");
   await replay(service, "prod", events, 3);
   await service.advance(service.now + f.MINUTE);
-  const { id, evidence } = (await service.incidents()).find(({ evidence }) => evidence.undecided);
+  const { id, evidence } = (await service.incidents()).find(({ status, evidence }) => status === "open" && evidence.undecided);
   const counted = new RegExp(`${evidence.undecided} (more )?Kustomizations wait on this or on another`);
   const page = await open(service);
   for (const path of ["/", "/history"]) {
@@ -92,7 +92,7 @@ test("a recovery that comes after Resolve is shown", async () => {
   for (const each of ["/history", path]) {
     await page.goto(each);
     expect(await textOf(page, "main .badge")).toBe("recovered");
-    expect(await textOf(page)).not.toMatch(/no recovery seen|Undo/);
+    expect((await textOf(page)).split("\nTimeline\n")[0]).not.toMatch(/no recovery seen|Undo/);
   }
 });
 

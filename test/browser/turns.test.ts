@@ -9,10 +9,11 @@ test("Back shows a form with the choice that its results are of", async () => {
   const page = await open(service);
   for (const path of ["/history", "/digest", "/commits"]) {
     await page.goto(`${path}?cluster=prod`);
-    await page.getByLabel("Cluster").fill("staging");
-    await Promise.all([page.waitForURL(/staging/), page.keyboard.press("Enter")]);
+    const field = page.getByLabel("Cluster");
+    await (path === "/commits" ? field.selectOption("staging") : field.fill("staging"));
+    await Promise.all([page.waitForURL(/staging/), page.locator("form[method=get] button").first().click()]);
     await page.goBack({ waitUntil: "networkidle" });
-    expect(await page.getByLabel("Cluster").inputValue(), path).toBe("prod");
+    expect(await field.inputValue(), path).toBe("prod");
   }
 });
 
@@ -94,6 +95,7 @@ test("End now is offered only where the token may end the silence, and the timel
   const page = await open(service, { token });
   await page.goto("/silences");
   expect([await page.locator(".card").count(), await page.getByText("End now").count()]).toEqual([2, 1]);
+  await service.advance("1:10");
   await press(page, "End now");
   await page.getByLabel("Name", { exact: true }).fill("apps/web");
   await page.getByLabel("Reason").fill("planned");
