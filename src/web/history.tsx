@@ -30,7 +30,7 @@ function Filters({ form, clusters }: { form: Form; clusters: string[] }): JSX.El
   const typeOf = (value: string | undefined): string => (!value || isDate(value) ? "date" : "text");
   return (
     <form class="fields" id="filters" method="get" action="/history" data-kept>
-      <Field label="Search" name="q" form={form} type="search" placeholder="A name, SHA or error" />
+      <Field label="Search" name="q" form={form} type="search" placeholder="Name or SHA" />
       <Field label="Cluster" name="cluster" form={form} offers={clusters} placeholder="prod-*" />
       {root && <Field label="Root" name="root" form={form} />}
       <Choice label="Status" name="status" form={form} options={statusSchema.options} />

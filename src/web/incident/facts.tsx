@@ -16,10 +16,10 @@ function partOf(part: Part, zone: string): Child {
 
 /** The lines of the incident's message, less the chain, which has a section of its own. */
 export function Facts({ incident, zone, place }: { incident: Incident; zone: string; place: Place }): JSX.Element {
-  const { evidence, silenced, status } = incident;
+  const { why, evidence, silenced, status } = incident;
   const lines = factsOf(incident, { timeZone: zone, place, withoutChain: true });
   const related = [...(evidence.undecidedWith ?? []), ...(evidence.possibleHolders ?? [])];
-  const log = evidence.log && evidence.log.length > 0 && (
+  const log = evidence.log?.some((line) => !why?.includes(line.trim())) && (
     <div id="log">
       <p class="soft">From its log:</p>
       <pre>{evidence.log.join("\n")}</pre>
