@@ -17,6 +17,7 @@ import { isWithin, type Namespaces } from "../incident/team-view.ts";
 import { backoffMs, SECOND_MS } from "../incident/time.ts";
 import { Table } from "../rows/rows.ts";
 import { configOf } from "../worker-config.ts";
+import { Burst } from "./burst.ts";
 import { type Envelope, type Receiver, type Unsigned, verifyAndStore } from "./delivery.ts";
 import { AGENT, type OutdatedKey, OutdatedKeys } from "./outdated-keys.ts";
 import { type Identity, Publishing } from "./publishing.ts";
@@ -40,6 +41,7 @@ export class Cluster implements Service, Receiver {
   readonly #agent: Table<AgentReport>;
   #tickAt = 0;
   #tickFailures = 0;
+  readonly #burst = new Burst();
 
   constructor(host: Host) {
     this.#host = host;
@@ -67,6 +69,7 @@ export class Cluster implements Service, Receiver {
     const { atomically, now } = this.#host;
     const outlook = atomically(() => this.#engine(name).ingest(input, now()));
     if (!this.#identity) this.#hub.identify({ name, announced: false });
+    this.#burst.count(now());
     this.#expect(outlook);
   }
 
@@ -142,7 +145,12 @@ export class Cluster implements Service, Receiver {
   }
 
   async work(): Promise<void> {
-    const { now } = this.#host;
+    const { now, wake } = this.#host;
+    const laterAt = this.#burst.putOffUntil(now());
+    if (laterAt) {
+      wake(laterAt);
+      return;
+    }
     const engine = this.#engine();
     if (now() >= this.#tickAt) await this.#tick(engine);
     if ((this.#outlook(engine).changed || this.#hub.isCheckInDue) && now() >= this.#hub.notBefore)

@@ -89,7 +89,8 @@ export function endingOf({ status, recovery, evidence }: Incident): string | und
   if (status !== "resolved") return undefined;
   if (evidence.closedBy)
     return `Resolved by ${evidence.closedBy}.${evidence.recoveredAt ? " What failed has recovered since." : ""}`;
-  if (evidence.stillFailing) return "The Kustomization's spec was changed, so its health check may no longer cover the workload.";
+  if (evidence.stillFailing)
+    return "No health check that is known to cover it has passed: the check may have been changed or dropped.";
   if (recovery !== "unknown") return undefined;
   return evidence.closedAs === "stale"
     ? "Holdup has heard nothing of it for too long to keep it open. It may still be failing."

@@ -154,6 +154,31 @@ describe("a health check's blockers", () => {
       expect(play([...DB_FAILS, both, ["13:00", outcome]]).incidents[0].evidence.stillFailing).toBe(stillFailing);
   });
 
+  test("a run of a new commit that tells of no health check is no proof, even if the change to its spec is heard later", () => {
+    const spec = { ...f.applies("root", "b", "Kustomization/flux-system/apps configured"), sentAt: "12:00" };
+    const run = ["12:01", f.heartbeat("apps", "b")];
+    for (const rows of [
+      [run],
+      [run, ["12:09", spec]],
+      [
+        ["12:01", f.passes("apps", "b")],
+        ["12:01", spec],
+      ],
+    ])
+      expect(
+        play([...DB_FAILS, ...rows])
+          .replies.map(({ text }) => text)
+          .join(),
+      ).toMatch(/^🟠/);
+  });
+
+  test("a passed check whose event comes after the end of its run is green from the first", () => {
+    const late = ["12:10", { ...f.passes("apps", "b"), sentAt: "12:01" }];
+    expect(play([...DB_FAILS, ["12:01", f.heartbeat("apps", "b")], late]).replies).toMatchObject([
+      { text: expect.stringMatching(/^🟢/) },
+    ]);
+  });
+
   test("a spec that was changed long ago leaves no doubt, once a check has listed the blocker again", () => {
     const changed = ["12:00", f.applies("root", "b", "Kustomization/flux-system/apps configured"), f.heartbeat("root", "b")];
     const { replies } = play([...DB_FAILS, changed, ["25:00", lists("b", DB)], ["30:00", f.passes("apps", "b")]]);

@@ -2,7 +2,7 @@ import { refLabel, sameRef } from "../../incident/ref.ts";
 import type { IncidentState } from "../store/incident.ts";
 import { natureOfFinding } from "../store/incident.ts";
 import type { Store } from "../store/store.ts";
-import { OUTAGE_POSTED_LATER_MS } from "../store/timings.ts";
+import { BURST_MS, OUTAGE_POSTED_LATER_MS } from "../store/timings.ts";
 import { setFinding } from "./finding.ts";
 import { dropIncident, endIncident, resolveIncident } from "./lifecycle.ts";
 import { memberOf, membersOf, noteBlocking, setMember } from "./members.ts";
@@ -57,6 +57,17 @@ function merge(store: Store, emptied: IncidentState, target: IncidentState, at: 
   return survivor;
 }
 
+/** The word that a health check has passed can arrive after the end of its run, so an end in doubt waits for it a moment. */
+function resolveWhenSure(store: Store, incident: IncidentState, at: number): void {
+  const { id, episode } = incident;
+  if (!episode.stillFailing || episode.facts?.includes("check-passed") || store.now >= at + BURST_MS) {
+    resolveIncident(store, incident, at);
+    return;
+  }
+  store.state.ending = { ...store.state.ending, [id]: at };
+  store.wake("expireAt", at + BURST_MS);
+}
+
 /** Ends each incident that this step left with nothing failing: by a merge if its members moved, and as resolved if not. */
 export function concludeStep(store: Store): void {
   const successors = new Map<string, string>();
@@ -71,7 +82,7 @@ export function concludeStep(store: Store): void {
     // Where the root itself has recovered, a parent that moves on to another incident does not take this one along.
     const over = incident.finding.kind === "fault" && incident.episode.releasedAt !== undefined;
     const target = over || targetId === id ? undefined : store.ifOpen(targetId);
-    if (!target) resolveIncident(store, incident, at);
+    if (!target) resolveWhenSure(store, incident, at);
     else if (merge(store, incident, target, at) === incident) successors.set(target.id, id);
     else successors.set(id, target.id);
   }

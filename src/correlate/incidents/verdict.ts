@@ -1,7 +1,8 @@
 import { isApplier, isRelease } from "../../flux/kinds.ts";
+import { isWorkloadFault } from "../../incident/cause.ts";
 import type { Evidence } from "../../incident/evidence.ts";
 import type { Recovery } from "../../incident/incident.ts";
-import { refKey } from "../../incident/ref.ts";
+import { refKey, sameRef } from "../../incident/ref.ts";
 import type { EndFact, IncidentState } from "../store/incident.ts";
 import { natureOfFinding } from "../store/incident.ts";
 import type { FluxObject, Stamp } from "../store/object.ts";
@@ -48,7 +49,10 @@ export function creditLateFix(store: Store, object: FluxObject, at: number): voi
   const { ended } = object;
   if (!ended || at > ended.at || !wasChanged(store, object, ended)) return;
   for (const incident of store.incidents.all(ended.ids)) {
-    if (incident.episode.since <= ended.at) record(incident, "changed");
+    if (incident.episode.since > ended.at) continue;
+    record(incident, "changed");
+    if (isApplier(object.ref) && object.reconfigured?.at === at && restsOn(incident, object))
+      doubtRecovery(store, incident, true);
   }
 }
 
@@ -72,15 +76,24 @@ export function mayHaveDropped({ reconfigured }: FluxObject, standing: Standing)
   return cameAfter(reconfigured, standing) && (reconfigured?.at ?? 0) > checkAt - SLOW_RUN_MS;
 }
 
-/** Deploys flow again after a change to the health check, which says nothing of the root. */
-export function doubtRecovery(store: Store, { finding, episode }: IncidentState): void {
+/** Deploys flow again, after a change to the Kustomization's spec or with no word of a health check. Neither says anything of the root. */
+export function doubtRecovery(store: Store, incident: IncidentState, specChanged: boolean): void {
+  const { finding, episode } = incident;
+  if (specChanged) record(incident, "spec-changed");
   episode.stillFailing = store.hasSnapshots && store.workloads.get(refKey(finding.root))?.sick ? "certain" : "likely";
 }
 
-/** The doubt is over when the root was seen well, or was changed for a check that then passed. */
-export function stillFailingOf({ episode: { stillFailing, facts = [] } }: IncidentState): Evidence["stillFailing"] {
-  const mended = facts.includes("root-changed") && facts.includes("check-passed");
-  return mended || facts.includes("root-well") || facts.includes("root-deleted") ? undefined : stillFailing;
+/** Whether only the run of this Kustomization tells that the incident's workload is well. */
+export function restsOn({ finding: { cause, reporter, rootReady } }: IncidentState, { ref }: FluxObject): boolean {
+  return isWorkloadFault(cause) && sameRef(reporter?.ref, ref) && !rootReady;
+}
+
+/** The doubt is over when the root was seen well, or when a check has passed that is the same or was changed with the root. */
+export function stillFailingOf({ status, episode: { stillFailing, facts = [] } }: IncidentState): Evidence["stillFailing"] {
+  const covered = facts.includes("check-passed") && (facts.includes("root-changed") || !facts.includes("spec-changed"));
+  return status !== "resolved" || covered || facts.includes("root-well") || facts.includes("root-deleted")
+    ? undefined
+    : stillFailing;
 }
 
 /** Records a fact for the incidents that an object fails in, or that it left with its last recovery. */

@@ -11,7 +11,7 @@ import { addCommitEntry } from "../incidents/entries.ts";
 import { findingOf, setFinding } from "../incidents/finding.ts";
 import { openIncident, reopenIncident } from "../incidents/lifecycle.ts";
 import { setMember } from "../incidents/members.ts";
-import { record } from "../incidents/verdict.ts";
+import { record, stillFailingOf } from "../incidents/verdict.ts";
 import { relinkObjects } from "../objects/recover.ts";
 import { operatorKey, operatorsTable } from "../roots/operators.ts";
 import type { End, Finding, IncidentState } from "../store/incident.ts";
@@ -85,8 +85,9 @@ function openSighted(
 
 /** A person has closed its incident, or it has ended with the word that the root may still fail. */
 function wasDismissed(incident: IncidentState | undefined, since: number): boolean {
-  const { closedBy, stillFailing, resolvedAt = 0 } = incident?.episode ?? {};
-  return Boolean(closedBy ?? stillFailing) && resolvedAt >= since;
+  return (
+    Boolean(incident && (incident.episode.closedBy ?? stillFailingOf(incident))) && (incident?.episode.resolvedAt ?? 0) >= since
+  );
 }
 
 function noteController(store: Store, { name, ref, replicas }: Controller, workload: Workload, since: number, at: number): void {

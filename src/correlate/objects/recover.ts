@@ -1,11 +1,20 @@
 import type { Fault } from "../../flux/fault.ts";
 import { finishesSilently, isApplier, isFluxObject, isRelease } from "../../flux/kinds.ts";
-import { isOutage, isWorkloadFault } from "../../incident/cause.ts";
+import { isOutage } from "../../incident/cause.ts";
 import type { Ref } from "../../incident/ref.ts";
-import { refKey, refLabel, sameRef } from "../../incident/ref.ts";
+import { isKustomization, refKey, refLabel } from "../../incident/ref.ts";
 import { memberOf, membersOf, touchIncidents } from "../incidents/members.ts";
 import { addEntry } from "../incidents/timeline.ts";
-import { cameAfter, doubtRecovery, mayHaveDropped, record, recordFor, recordRootChange, wasFixed } from "../incidents/verdict.ts";
+import {
+  cameAfter,
+  doubtRecovery,
+  mayHaveDropped,
+  record,
+  recordFor,
+  recordRootChange,
+  restsOn,
+  wasFixed,
+} from "../incidents/verdict.ts";
 import { lookupsTable } from "../roots/dns.ts";
 import { chartOf, claimsOf, claimsTable } from "../roots/follow.ts";
 import { leave, setWatches } from "../roots/link.ts";
@@ -85,7 +94,7 @@ function recoverChecked(store: Store, links: Link[], at: number, mayBeDropped = 
     if (!failure || failure.lastAt > at) continue;
     if (mayBeDropped) {
       clearFailure(store, checked, at, (incident) => {
-        doubtRecovery(store, incident);
+        doubtRecovery(store, incident, true);
         if (cameAfter(checked.reconfigured, failure)) recordRootChange(incident, "changed");
       });
       checked.failure = { ...failure, bypassed: true };
@@ -161,10 +170,13 @@ export function recover(store: Store, object: FluxObject, at: number, revision?:
   const mayBeDropped = (id: number): boolean => dropped.some((each) => each.id === id);
   const note = recoveryNote(store, object, at, revision);
   clearFailure(store, object, at, (incident, standing) => {
-    const { cause, reporter, rootReady } = incident.finding;
     note(incident, standing);
-    if (mayBeDropped(standing.id) && isWorkloadFault(cause) && sameRef(reporter?.ref, ref) && !rootReady)
-      doubtRecovery(store, incident);
+    // After a failed health check, Flux says so when one passes. A run of a new commit that does not may have had none.
+    const isNew = revision !== standing.lastRevision && !object.decided?.sighted;
+    const unchecked = isKustomization(ref) && standing.fault.inCheck && !standing.early && isNew;
+    const proves = failsIn.some(({ id, via }) => id === incident.id && store.objects.get(via)?.failure);
+    if (mayBeDropped(standing.id) ? restsOn(incident, object) : unchecked && (proves || restsOn(incident, object)))
+      doubtRecovery(store, incident, mayBeDropped(standing.id));
   });
   for (const link of failsIn) recoverChecked(store, [link], at, mayBeDropped(link.of));
   for (const incident of store.incidents.all(failsIn.flatMap(({ id, via }) => (via ? [] : id)))) noteServed(store, incident, at);

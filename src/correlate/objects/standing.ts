@@ -68,7 +68,9 @@ function cameFurther(ref: Ref, old: Standing, { fault, before }: Statement): boo
 function continues(ref: Ref, old: Fault, fault: Fault): boolean {
   if (old.inCheck && fault.inCheck) return true;
   if (old.cause === fault.cause && !old.inCheck && !fault.inCheck)
-    return isOutage(old) === isOutage(fault) && old.lookup?.denied === fault.lookup?.denied;
+    return (
+      isOutage(old) === isOutage(fault) && stepOf(ref, old) === stepOf(ref, fault) && old.lookup?.denied === fault.lookup?.denied
+    );
   if (old.cause === "other" && !old.aftermath) return !isOutage(fault);
   // One release is one incident, in whichever way its Helm action fails.
   return detailOf(old) < 3 || (isHelmAction(ref, fault) && !isOutage(old) && !isOutage(fault));

@@ -119,7 +119,13 @@ function findEnd(walk: Walk, object: FluxObject, failure: Standing): End | undef
   }
   if (links.length === 0)
     guesses.push(...[followSuspects(walk, object.ref, fault.suspects ?? [])].filter((end) => end !== undefined));
-  if (walk.joins.length > 0) return undefined;
+  if (walk.joins.length > 0) {
+    // One blocker's failure does not explain another blocker, so an incident about the guess at that one goes on.
+    const guessed = new Set(links.length > 1 ? guesses.map(({ root }) => store.roots.get(refKey(root))) : []);
+    for (const { id, of } of object.failsIn ?? [])
+      if (of === failure.id && guessed.has(id)) walk.joins.unshift({ id, guess: true });
+    return undefined;
+  }
 
   if (fault.inCheck && fault.blockers.length + guesses.length === 0 && joinOwnRelease(walk, object)) return undefined;
 

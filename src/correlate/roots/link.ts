@@ -130,7 +130,8 @@ function linksOf(
 
 /** Whether a link that is gone led to the wrong incident, and not to one whose chain has since been cleared. */
 function wasMistaken(store: Store, incident: IncidentState, { guess, via }: Link): boolean {
-  return !via || (guess && incident.episode.releasedAt === undefined) || memberOf(store, incident, via) === undefined;
+  if (guess && incident.episode.releasedAt === undefined) return true;
+  return via ? memberOf(store, incident, via) === undefined : !guess;
 }
 
 /**
@@ -159,7 +160,8 @@ export function link(store: Store, object: FluxObject, failure: Failure, fresh: 
   const over: Link[] = [];
   for (const old of before.filter(({ id }) => !ids.has(id))) {
     const incident = store.incidents.get(old.id) as IncidentState;
-    const successor = links.find(({ of }) => of === old.of);
+    const own = links.filter(({ of }) => of === old.of);
+    const successor = own.find((each) => !before.some(({ id }) => id === each.id)) ?? own[0];
     if (successor && wasMistaken(store, incident, old)) {
       setMember(store, incident, key, undefined);
       store.lostMembers.set(old.id, { at: failure.lastAt, movedTo: successor.id });

@@ -40,6 +40,8 @@ export interface ClusterState {
   /** The next placement also looks at the waiters that are placed. */
   placeAll?: boolean;
   silentIncident?: string;
+  /** The incidents whose end waits for a late event, each with the time of that end. */
+  ending?: Record<string, number>;
   /** The open incident about kustomize-controller, which is down or has no free worker. */
   standstill?: string;
   /** A commit has arrived, and no Kustomization has spoken since. */

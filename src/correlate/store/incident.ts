@@ -42,10 +42,12 @@ export interface Reporter extends Subject {
 /**
  * What has been seen that bears on how an episode ends. `recovered`: something that failed or waited works again.
  * `changed`: something that could have mended it was changed, and `root-changed`: that was the root or its release.
+ * `spec-changed`: the health check may no longer cover the root.
  * `check-passed`: Flux said that a health check passed, and not only that a run ended. `root-well`: the root itself was seen
  * to be well. The others say what was deleted.
  */
-export type EndFact = "recovered" | "changed" | "root-changed" | "check-passed" | "root-well" | "root-deleted" | "member-deleted";
+export type EndFact =
+  "recovered" | "changed" | "root-changed" | "spec-changed" | "check-passed" | "root-well" | "root-deleted" | "member-deleted";
 
 /** What belongs to one episode. */
 export interface EpisodeState {
@@ -69,7 +71,7 @@ export interface EpisodeState {
   servedAt?: number;
   /** How many entries of each type the timeline has for this episode. */
   entryCounts?: Partial<Record<Entry["type"], number>>;
-  /** What was known of the root when a changed spec let deploys flow again. Later facts can clear it: see `stillFailingOf`. */
+  /** What was known of the root when deploys flowed again with no proof that it is well. Later facts can clear it: see `stillFailingOf`. */
   stillFailing?: Evidence["stillFailing"];
 }
 

@@ -158,6 +158,8 @@ function expireSighted(store: Store): number | undefined {
 /** Ends what has gone quiet, and drops the incidents that can no longer reopen. */
 export function expire(store: Store): void {
   const { now, state } = store;
+  for (const [id, at] of Object.entries(state.ending ?? {})) store.lostMembers.set(id, { at });
+  state.ending = undefined;
   let nextAt = earliest(expireObjects(store), expireSighted(store));
   for (const [id, endedAt] of store.ended.entries()) {
     // An episode's error can arrive a long health check after it began.

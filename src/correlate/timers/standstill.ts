@@ -68,14 +68,16 @@ function kustomizeQueue(store: Store, silent: boolean): Queue | undefined {
   // A run that ended after the last of them began had a worker of its own.
   const isFull = holders.length >= workers && (!allRun || lastOf(others) <= lastOf(holders) + SLOW_RUN_MS);
   const movedAt = lastOf(all);
+  // The queue is served in order. One that was due well before another began its run is suspended or gone.
+  const servedUntil = isFull
+    ? others.reduce((last, { ok }) => Math.max(last, ok?.runAt ?? 0), 0) - store.settings.stuckAfter
+    : movedAt;
   const byInterval = isFull && (allRun || silent) && store.state.sendsHeartbeats;
   const standing = others.flatMap((object): [FluxObject, number][] => {
     const { ok, intervalMs } = object;
     const nextRunAt = byInterval && ok && intervalMs && !notReadySince(object) ? ok.at + intervalMs : undefined;
     const dueAt = earliest(unspokenSince(store, object), nextRunAt);
-    // One that was due long before others ran is suspended or gone.
-    const isQueued = dueAt !== undefined && dueAt >= movedAt - (isFull ? store.settings.stuckAfter : 0);
-    return isQueued ? [[object, dueAt]] : [];
+    return dueAt !== undefined && dueAt >= servedUntil ? [[object, dueAt]] : [];
   });
   return { name, holders, standing: new Map(standing), movedAt, isFull };
 }

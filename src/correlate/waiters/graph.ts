@@ -5,7 +5,7 @@ import { dependenciesOf } from "../roots/follow.ts";
 import type { FluxObject } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
 import { WAVE_MS } from "../store/timings.ts";
-import { type Proof, type Runs, ranWithout, runsOf, specChangedAt } from "./independence.ts";
+import { canRuleOut, type Proof, type Runs, ranWithout, runsOf, specChangedAt } from "./independence.ts";
 
 /** The graph is one row, which has a bit for each pair. Past this many Kustomizations, the others have only their latest runs. */
 export const MAX_LEARNED = 2000;
@@ -44,6 +44,10 @@ function idOf({ ref }: FluxObject): string {
 
 function hasBit(bits: Uint8Array, index: number): boolean {
   return Boolean((bits[index >> 3] ?? 0) & (1 << (index & 7)));
+}
+
+function setBit(bits: Uint8Array, index: number): void {
+  bits[index >> 3] = (bits[index >> 3] ?? 0) | (1 << (index & 7));
 }
 
 /** Whether the first object may be waiting for the second: it is stated to depend on it, or nothing rules that out. */
@@ -102,17 +106,18 @@ export function learn(store: Store): void {
   );
   const proof = proofOf(store, false);
   const allRuns = placed.map((object) => object && runsOf(object, proof));
+  const known = allRuns.flatMap((runs, index) => (runs ? { runs, index } : []));
+  const present = new Uint8Array(Math.ceil(placed.length / 8));
+  for (const { index } of known) setBit(present, index);
+  const teachers = canRuleOut(known);
   const nodes = placed.map((object, own): StoredNode | null => {
     const runs = allRuns[own];
     if (!object || !runs) return null;
     const spec = specChangedAt(object);
     const old = Buffer.from(before[own]?.spec === spec ? (before[own]?.ruledOut ?? "") : "", "base64");
-    const bits = Buffer.alloc(Math.ceil(placed.length / 8));
-    allRuns.forEach((other, index) => {
-      const ruledOut = other && index !== own && (hasBit(old, index) || ranWithout(runs, other));
-      if (ruledOut) bits[index >> 3] = (bits[index >> 3] ?? 0) | (1 << (index & 7));
-    });
-    return { id: idOf(object), spec, ruledOut: bits.toString("base64") };
+    const bits = present.map((byte, index) => byte & (old[index] ?? 0));
+    for (const { runs: other, index } of teachers) if (index !== own && ranWithout(runs, other)) setBit(bits, index);
+    return { id: idOf(object), spec, ruledOut: Buffer.from(bits).toString("base64") };
   });
   graphTable(store).put("graph", nodes);
   store.state.learnAt = undefined;

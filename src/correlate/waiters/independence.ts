@@ -67,3 +67,13 @@ export function ranWithout({ starts, began }: Runs, { unready, applied }: Runs):
   if (!began || !applied || applied.at > began.leftAt) return false;
   return began.at + RUN_START_MS <= applied.at && began.revision === applied.revision;
 }
+
+/** Those that some run of another could show independence of. Most objects were ready whenever any other ran. */
+export function canRuleOut<T extends { runs: Runs }>(all: T[]): T[] {
+  const starts = all.flatMap(({ runs }) => runs.starts);
+  const [first, last] = [Math.min(...starts), Math.max(...starts)];
+  return all.filter(
+    ({ runs: { unready, applied } }) =>
+      unready.some(({ after, until }) => after < last && first <= until) || first + RUN_START_MS <= (applied?.at ?? 0),
+  );
+}

@@ -7,7 +7,7 @@ import { addEntry } from "../incidents/timeline.ts";
 import type { IncidentState } from "../store/incident.ts";
 import type { FluxObject } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
-import { WAVE_MS } from "../store/timings.ts";
+import { HELD_UP_MS, WAVE_MS } from "../store/timings.ts";
 import { restartClock } from "../store/trouble.ts";
 import type { Verdict } from "./verdicts.ts";
 
@@ -16,7 +16,9 @@ import type { Verdict } from "./verdicts.ts";
 /** Whether `rival` could have held the waiter from the start, so that `blamed` may never have. */
 function wasThereAtStart({ episode }: IncidentState, blamed: IncidentState, { wait }: FluxObject): boolean {
   const beforeRecovery = episode.since < (blamed.episode.releasedAt ?? Number.POSITIVE_INFINITY);
-  return beforeRecovery && (episode.blocking?.from ?? episode.since) <= (wait?.since ?? 0) + WAVE_MS;
+  const waveUntil = (wait?.since ?? 0) + WAVE_MS;
+  // Its Kustomization may have waited for a wave before it failed. One that waited for longer was itself held by something else.
+  return beforeRecovery && (episode.blocking?.from ?? episode.since) <= waveUntil && episode.since <= waveUntil + HELD_UP_MS;
 }
 
 /** An incident no longer holds an object. It goes on counting the object only if it did hold it until it recovered. */
