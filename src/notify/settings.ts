@@ -16,7 +16,6 @@ const mentionSchema = z
 
 /** The destination that is always there. Without a token, what it is sent goes to the log. */
 export const SLACK = "slack";
-export const DEFAULT_DESTINATION = SLACK;
 export const MAX_DESTINATIONS = 20;
 
 const routeSchema = z.strictObject({

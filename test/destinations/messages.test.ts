@@ -192,7 +192,7 @@ test("the digest goes to the destinations that it names", async () => {
   const { service, slack, discord, teams, webhook } = await startWithAll({
     policy: { digest: { to: ["discord", "teams", "webhook"] } },
   });
-  await service.incidents();
+  await service.send(f.heartbeat("web", "a"));
   await service.advance(f.START + 8 * 24 * f.HOUR);
   expect([slack.messages, discord.told.length, teams.cards.length, typesOf(webhook)]).toEqual([[], 1, 1, ["digest.weekly"]]);
   expect(teams.cards[0]).toContain("2026-W02");

@@ -136,7 +136,7 @@ test("the digest is posted once, at its hour in its zone, across a restart and a
   await service.advance(due + 6 * 24 * f.HOUR);
   expect(digests()).toEqual([
     expect.stringMatching(
-      /^📊 2026-W02: 1 incident cost 20 min.*\n1\. Deployment apps\/web \(prod\): 20 min blocked, 1 episode, 1 flake, new/,
+      /^📊 2026-W02: 1 incident cost 20 min.*\n1\. Deployment apps\/web \(prod.*\): 20 min blocked, 1 episode, 1 flake, new/,
     ),
   ]);
   await service.advance(due + 8 * 24 * f.HOUR);

@@ -15,6 +15,8 @@ export interface Sent {
 /** Without a channel, it is for the default one. */
 export interface SentToSlack extends Sent, SlackMessage {
   channel?: string;
+  /** A reply that also goes to the channel. */
+  broadcast: boolean;
 }
 
 export interface SentElsewhere extends Sent {
@@ -27,8 +29,13 @@ function callOf({ method, reason, incidents }: Message, now: number): Omit<Sent,
 }
 
 export function sentToSlack(message: Message, now: number): SentToSlack {
-  const { channel, content, mentions } = message;
-  return { ...callOf(message, now), channel: channel || undefined, ...toMessage({ ...content, actions: undefined }, mentions) };
+  const { channel, content, mentions, broadcast } = message;
+  return {
+    ...callOf(message, now),
+    channel: channel || undefined,
+    broadcast,
+    ...toMessage({ ...content, actions: undefined }, mentions),
+  };
 }
 
 export function sentElsewhere({ name }: Profile, message: Message, now: number): SentElsewhere {
