@@ -16,7 +16,7 @@ import { clusterNameSchema } from "./incident/incident.ts";
 import { checked, parseJson, UnsetVariable } from "./incident/problem.ts";
 import { durationSchema } from "./incident/time.ts";
 import { channelSchema, notifySettingsSchema } from "./notify/settings.ts";
-import { checkNesting, readPolicyFile } from "./policy-file.ts";
+import { checkYamlLimits, readPolicyFile } from "./policy-file.ts";
 import { clusterWordingSchema, type Place } from "./wording/settings.ts";
 
 export { MAX_POLICY_BYTES } from "./policy-file.ts";
@@ -60,7 +60,7 @@ function overlaid(base: unknown, top: unknown): unknown {
 /** `HOLDUP_CONFIG`, laid over the policy file. Mappings are merged, and lists are replaced. */
 export function readPolicy(file: { name: string; text: string } | undefined, json: string | undefined): Policy {
   const base = file ? readPolicyFile(file, policySchema) : {};
-  checkNesting(json ?? "", "HOLDUP_CONFIG");
+  checkYamlLimits(json ?? "", "HOLDUP_CONFIG");
   const top = json?.trim() ? parseJson(json, 'HOLDUP_CONFIG must be a JSON object, such as {"settle": "30s"}') : {};
   const policy = checked(policySchema, overlaid(base, top), "HOLDUP_CONFIG");
   checkDestinationNames(policy);

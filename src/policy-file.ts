@@ -5,13 +5,17 @@ import { Problem } from "./incident/problem.ts";
 
 export const MAX_POLICY_BYTES = 256 * 1024;
 
-/** The parser's own measure: the uses of one anchor, times what the aliases inside it expand to. */
+/** Of those that are written, and of the copies that they make when they hold aliases themselves. */
 const MAX_ALIASES = 1000;
 
-/** Stops at the first token that is too deep, before anything recurses. JSON is YAML too. */
-export function checkNesting(text: string, name: string): void {
+const TOO_MANY_ALIASES = `its aliases expand to more than ${MAX_ALIASES} copies`;
+
+/** Stops at the first token that is past a limit, before anything recurses or resolves an alias. JSON is YAML too. */
+export function checkYamlLimits(text: string, name: string): void {
   const parser = new Parser();
+  let aliases = 0;
   for (const lexeme of new Lexer().lex(text)) {
+    if (CST.tokenType(lexeme) === "alias" && ++aliases > MAX_ALIASES) throw new Problem(`${name}: ${TOO_MANY_ALIASES}`);
     Array.from(parser.next(lexeme));
     if (parser.stack.filter(CST.isCollection).length > MAX_YAML_DEPTH) throw new Problem(`${name}: ${TOO_DEEP}`);
   }
@@ -22,16 +26,14 @@ function contentOf(document: Document, name: string): unknown {
     return document.toJS({ maxAliasCount: MAX_ALIASES }) ?? {};
   } catch (error) {
     const { message } = error as Error;
-    throw new Problem(
-      `${name}: ${message.includes("alias count") ? `its aliases expand to more than ${MAX_ALIASES} copies` : message}`,
-    );
+    throw new Problem(`${name}: ${message.includes("alias count") ? TOO_MANY_ALIASES : message}`);
   }
 }
 
 /** Reads a policy file, and holds it against the schema. Each fault is named with its line. */
 export function readPolicyFile({ text, name }: { name: string; text: string }, schema: z.ZodType): unknown {
   if (Buffer.byteLength(text) > MAX_POLICY_BYTES) throw new Problem(`${name}: a policy can have at most 256 KiB`);
-  checkNesting(text, name);
+  checkYamlLimits(text, name);
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
   const at = (offset = 0): string => `${name}, line ${lineCounter.linePos(offset).line}`;
