@@ -112,6 +112,21 @@ describe("an error that says nothing of an earlier fault", () => {
   });
 });
 
+test("a release whose tests failed is well when they pass, and not when a new upgrade succeeds", () => {
+  const tests = (severity, reason, words) => f.release("apps/web", severity, reason, `Helm test ${words}`);
+  const rows = [
+    ...every(10, 0, 50, f.heartbeat("root", "a")),
+    ["1:00", tests("error", "TestFailed", "failed for release apps/web.v2 with chart app@1.0.0: pod smoke failed")],
+    ["5:00", f.applies("apps", "b", "HelmRelease/apps/web configured"), f.heartbeat("apps", "b")],
+    ["6:00", f.upgrades("apps/web")],
+  ];
+  const passed = ["8:00", tests("info", "TestSucceeded", "succeeded for release apps/web.v4")];
+  expect([inOrder(...rows), inOrder(...rows, passed)].map((each) => play(each).incidents[0].recovery)).toEqual([
+    "unknown",
+    "fixed",
+  ]);
+});
+
 describe("a health check's blockers", () => {
   const changes = (revision, ...keys) => f.applies("apps", revision, ...keys.map((key) => `${key} configured`));
   const lists = (revision, ...keys) => f.timesOut("apps", revision, 5 * MINUTE, ...keys);

@@ -11,9 +11,10 @@ import { noteGoodRun, noteRevision } from "../objects/runs.ts";
 import { detailOf } from "../objects/standing.ts";
 import { endWait, finishRun, noteMove, noteReleaseDone, startRun, startWait } from "../objects/wait.ts";
 import { noteResolved } from "../roots/dns.ts";
+import { lookBy } from "../store/agenda.ts";
 import { type FluxObject, longestRunOf } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
-import { SAME_RUN_MS } from "../store/timings.ts";
+import { HELM_TIMEOUT_MS, SAME_RUN_MS } from "../store/timings.ts";
 import type { Order } from "../store/trouble.ts";
 import { standingOf } from "../store/trouble.ts";
 import { noteLateRecovery } from "./by-hand.ts";
@@ -72,10 +73,13 @@ export function decideHealth(
   if (isApplier(object.ref)) object.revision = revision ?? object.revision;
   noteRevision(object, revision, at);
   if (reading.type === "passed") recoverAwaited(store, object, at);
-  // Each retry of a release whose tests fail begins with an upgrade that succeeds.
+  // An upgrade that succeeds says nothing of the tests that follow it. After a change to its spec, none may follow.
   const { failure } = object;
-  if (reading.type === "succeeded" && !reading.tested && failure?.fault.inTest && !cameAfter(object.reconfigured, failure))
+  if (reading.type === "succeeded" && !reading.tested && failure && standingOf(failure).some(({ fault }) => fault.inTest)) {
+    if (cameAfter(object.reconfigured, failure)) failure.untestedAt = store.now;
+    lookBy(store, object, store.now + 2 * HELM_TIMEOUT_MS);
     return;
+  }
   switch (reading.type) {
     case "failed":
       if (reading.fault.blip && Math.abs(at - (object.cancelledAt ?? 0)) <= SAME_RUN_MS) break;

@@ -18,7 +18,8 @@ import {
   SNAPSHOT_INTERVAL_MS,
 } from "../store/timings.ts";
 import { hear } from "../timers/silent-cluster.ts";
-import { noteOperators, noteSickRoots, noteSickSince } from "./sick-roots.ts";
+import { noteSickRoots } from "./sick-roots.ts";
+import { noteOperators, noteSickSince } from "./sick-since.ts";
 import { noteReadyBlockers, noteSickPods, noteSpec, noteState, noteWait } from "./sighting.ts";
 import { noteWorkloads, updateFindings } from "./workloads.ts";
 

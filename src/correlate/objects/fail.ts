@@ -77,6 +77,7 @@ function restate(store: Store, object: FluxObject, { fault, before }: Statement,
     timeouts: (before?.timeouts ?? 0) + Number(Boolean(report.fault.timedOut) && !(repeat && before && !before.early)),
     masked: undefined,
     behind: undefined,
+    untestedAt: undefined,
     former: fault.inCheck && former.length > 0 ? former.slice(-MAX_FORMER) : undefined,
   };
 }

@@ -38,6 +38,8 @@ export interface Standing {
   /** Flux has not reported it: a long wait or a sick pod is the evidence. */
   early?: Evidence["early"];
   timeouts: number;
+  /** The receipt time of an upgrade that has succeeded since its tests failed, and that no test has followed yet. */
+  untestedAt?: number;
   /** The latest run failed sooner, or on something else, and so said nothing of it. */
   masked?: boolean;
   /** The keys of the blockers that a health check has stopped listing. One that is listed again is no news. */

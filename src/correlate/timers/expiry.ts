@@ -28,6 +28,7 @@ import { standingOf } from "../store/trouble.ts";
 /** How often an object in trouble speaks. One that Flux does not retry has no cycle. */
 function cycleOf(store: Store, object: FluxObject): number | undefined {
   const { ref, failure, run, intervalMs, longestCheckMs = 0, longestRunMs = 0 } = object;
+  if (failure?.untestedAt) return HELM_TIMEOUT_MS;
   if (failure?.fault.stalled || (failure && isRelease(ref) && (failure.fault.inAction || failure.fault.inCheck)))
     return undefined;
   if (!isKustomization(ref)) return failure ? LONGEST_BACK_OFF_MS + (failure.fault.durationMs ?? 0) : 2 * REPEAT_MS;
@@ -61,6 +62,7 @@ function giveUp(store: Store, object: FluxObject, silentMs: number, closedAs: "s
 /** Flux has given up on a failed Helm action when a retry would have begun, and would have ended too. */
 function noteStall(store: Store, object: FluxObject): number | undefined {
   const { ref, failure } = object;
+  if (failure?.untestedAt) return undefined;
   if (!failure?.fault.inAction || failure.givenUp || !isRelease(ref) || (object.sight && store.hasSnapshots)) return undefined;
   const { fault, lastAt, since, rolledBack, retried } = failure;
   const tookMs = fault.durationMs ?? (fault.inCheck ? Math.min(lastAt - since, CHANGE_TO_ERROR_MS) : 0);
