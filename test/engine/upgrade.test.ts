@@ -9,8 +9,7 @@ import { at, every, held, policy } from "../support/timetable.ts";
 
 function goOn(timetable) {
   const rows = new MapRows();
-  for (const row of JSON.parse(readFileSync(new URL("../stored/format-1/engine-rows.json", import.meta.url), "utf8")))
-    rows.put(...row);
+  for (const row of JSON.parse(readFileSync(new URL("./format-1-rows.json", import.meta.url), "utf8"))) rows.put(...row);
   const replayer = new Replayer(policy(), { rows });
   for (const [time, body] of timetable) replayer.take(parseInput(JSON.stringify(f.stamped(body, at(time)))));
   const { incidents } = replayer.finish();
