@@ -6,7 +6,7 @@ import { counted } from "../incident/words.ts";
 import { listLines } from "../notify/content.ts";
 import type { Destination, Profile } from "../notify/destination.ts";
 import { type Tables, tablesOf } from "../notify/tables.ts";
-import { isFiring } from "../notify/thread.ts";
+import { isFiring, type Tracked } from "../notify/thread.ts";
 import { Threads } from "../notify/threads.ts";
 import { type Rows, Table } from "../rows/rows.ts";
 import { type Named, prefixOf, type Secrets, secretsOf, variableOf } from "./settings.ts";
@@ -71,15 +71,21 @@ export function followPolicy(rows: Rows, present: Named[], secrets: Secrets): Re
   });
 }
 
+interface Stranding {
+  rows: Rows;
+  messenger: Profile;
+  now: number;
+}
+
 /** Stands in for a removed destination whose variables are gone. It sends nothing, and the `messenger` is told once what is left on. */
 export function stranded(profile: Profile, name: string, { rows, messenger, now }: Stranding): Destination {
   const { title, prefix } = profile;
   const threads = new Threads(tablesOf(rows, prefix), undefined);
-  const firing = (): ReturnType<Threads["membersOf"]>[] =>
+  const firing = (): Tracked[][] =>
     threads.tables.threads.values().flatMap((thread) => (isFiring(thread.told) ? [threads.membersOf(thread)] : []));
   const textOf = (count: number): string =>
     `${title} was removed with ${counted(count, "alert")} still on, which Holdup cannot end.`;
-  const cure = `End ${title}'s alerts by hand, or set ${variableOf(name, "URL").replace(/URL$/, "…")} as before until they have ended.`;
+  const cure = `End them by hand, or set ${variableOf(name, "URL")} and …_KEY as they were until then.`;
   const known = knownOf(rows).get(prefix);
   const left = known?.noticed ? [] : firing();
   if (left.length > 0) {
@@ -100,10 +106,4 @@ export function stranded(profile: Profile, name: string, { rows, messenger, now 
     check: async () => (firing().length > 0 ? [warning(textOf(firing().length), cure)] : []),
     cureFor: () => cure,
   };
-}
-
-interface Stranding {
-  rows: Rows;
-  messenger: Profile;
-  now: number;
 }

@@ -37,10 +37,10 @@ function connect({ title, url, key, variable }: Connection): Sender {
     await deliver(url, { headers, body: plainText({ lines: fitting }) || oneLine(headline) });
     return undefined;
   };
-  // The topic's own `/auth` asks for the right to read, which a token that only writes lacks.
   const check: Sender["check"] = async () => {
     if (!/\/[\w-]{1,64}$/.test(new URL(url).pathname))
       return [error(`The address of ${title} names no topic.`, `Set ${variable("URL")} to one such as https://ntfy.sh/TOPIC.`)];
+    // The topic's own `/auth` asks for the right to read, which a token that only writes lacks.
     return deliver(new URL("v1/health", url), { method: "GET", headers: authorization }).then(
       () => [ok(`${title} answers. Only a message shows whether it takes one: holdup doctor --send-test`)],
       (refusal) => [failedCheck(title, refusal, `${variable("URL")}${key && ` and ${variable("KEY")}`}`)],

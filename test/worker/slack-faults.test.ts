@@ -140,7 +140,7 @@ test("the digest is posted once, at its hour in its zone, across a restart and a
     ),
   ]);
   await service.advance(due + 8 * 24 * f.HOUR);
-  expect(digests()[1]).toBe("📊 2026-W03 was quiet: nothing held your deploys up.");
+  expect(digests().slice(1)).toEqual([expect.stringMatching(/^📊 2026-W03 was quiet/)]);
 });
 
 test("an archived default channel costs only its own messages", async () => {
