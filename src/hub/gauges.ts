@@ -23,8 +23,9 @@ export function incidentGauges(open: Incident[]): string {
 }
 
 /** The calls to each destination that have failed in a row. */
-export function destinationFailures({ notifier }: HubParts): Map<string, number> {
-  return new Map(notifier.outboxes.map(({ profile, pace }) => [profile.name, pace.pause?.failures ?? 0]));
+export function destinationFailures({ notifier, config }: HubParts): Map<string, number> {
+  const outboxes = notifier.outboxes.filter(({ profile }) => config.slack || profile.name !== SLACK);
+  return new Map(outboxes.map(({ profile, pace }) => [profile.name, pace.pause?.failures ?? 0]));
 }
 
 interface OwnHealth {
@@ -53,7 +54,9 @@ export function healthGauges(parts: HubParts, { isWell, clusters, faulty, jobs }
     gauge(
       "holdup_job_failures",
       "Runs of each of the Hub's jobs that have failed in a row",
-      jobs.map(({ name, failures }) => [{ job_name: name }, failures]),
+      jobs
+        .filter(({ name }) => config.slack || name !== `destination-${SLACK}`)
+        .map(({ name, failures }) => [{ job_name: name }, failures]),
     ),
     gauge(
       "holdup_destination_failures",

@@ -177,7 +177,7 @@ export class Hub implements Service, Publisher {
     return this.#saved(this.#parts.atomically(() => silenceOnce(this.#parts, requests)));
   }
 
-  endSilence(id: string, by = "Somebody"): Promise<Silence> {
+  endSilence(id: string, by: string): Promise<Silence> {
     return this.#saved(this.#parts.atomically(() => endSilence(this.#parts, id, by)));
   }
 

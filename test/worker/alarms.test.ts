@@ -35,7 +35,7 @@ test.each(["ClusterObject", "HubObject"])("an alarm of the %s that the platform 
     Driven.prototype.schedule = function (at) { if (this.now() > ${f.START + 10 * f.MINUTE}) schedule.call(this, at); };
   `);
   const { service, slack } = await startWithSlack({ script });
-  await service.play([["1:00", f.buildFails("web", "a")], ["19:00"]]);
+  await service.play([["1:00", f.buildFails("web", "a")], ["9:00"]]);
   expect(slack.posts).toEqual([]);
   await service.play([["20:00", f.buildFails("docs", "a")], ["22:00"]]);
   expect(slack.posts).toHaveLength(2);
@@ -62,7 +62,7 @@ test("a cluster whose heartbeat comes during forget is known again, and its alar
     const { forget, work } = Cluster.prototype;
     Cluster.prototype.forget = function (by) {
       const forgetting = forget.call(this, by);
-      this.event("prod", ${JSON.stringify(heartbeat)});
+      this.event("prod", ${JSON.stringify(heartbeat)}, "current");
       return forgetting;
     };
     Cluster.prototype.work = function () { console.log("rang"); return work.call(this); };

@@ -81,5 +81,5 @@ test("/metrics counts each commit's time to go live once", async () => {
     "holdup_well 1",
   ])
     expect(metrics.split("\n")).toContain(line);
-  expect(metrics).not.toContain("holdup_slack");
+  expect(metrics).not.toMatch(/slack/i);
 });
