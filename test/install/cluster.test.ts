@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { cover, gapsIn } from "../../src/agent/coverage.ts";
 import { apiRequest, Forbidden } from "../../src/agent/kubernetes.ts";
+import { FLUX_KINDS } from "../../src/flux/flux-kinds.ts";
 import { clusterKey } from "../../src/flux/ingest-keys.ts";
 import { KEY, scratch, startService } from "../support/service.ts";
 import { startApiServer } from "./api-server.ts";
@@ -215,5 +216,24 @@ describe.runIf(onPath("etcd", "kube-apiserver", "kubectl", "helm"))("in a real A
     expect(spec.eventSources).toContainEqual({ kind: "ResourceSet", name: "*", namespace: long });
     await install("upgraded");
     expect(await api.helm("get manifest upgraded -n upgraded")).toContain(`${NOTIFICATION}/v1\nkind: Provider`);
+  });
+
+  test("namespaces past what one Alert holds get a second, which goes when it is not needed", async () => {
+    const names = Array.from({ length: 800 }, (_, index) => `team-${index}-`.padEnd(63, "x"));
+    await installFlux(
+      FLUX_KINDS.map(({ kind }) => kind),
+      { versions: ["v1", "v1beta3"] },
+    );
+    await api.kubectl("delete alerts -A --all");
+    await api.kubectl(
+      "create --validate=false -f -",
+      JSON.stringify({ apiVersion: "v1", kind: "List", items: names.map(namespace) }),
+    );
+    const { round, alerts } = await agentOf("large");
+    expect(await round(...names)).toEqual({ uncovered: [] });
+    expect((await alerts()).map(({ metadata }) => metadata.name)).toEqual(["holdup-large", "holdup-large-2"]);
+    await api.apply([controller("--no-cross-namespace-refs")]);
+    expect((await round(...names)).uncovered).toHaveLength(800);
+    expect(await alerts()).toHaveLength(1);
   });
 });

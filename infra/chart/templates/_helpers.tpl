@@ -2,7 +2,7 @@
 {{- .Values.nameOverride | default .Chart.Name | trunc 52 | trimSuffix "-" }}
 {{- end }}
 
-{{/* Short enough to take "-agent-logs" and stay a label. */}}
+{{/* Short enough to take a suffix, such as "-dashboard", within 63 characters. */}}
 {{- define "holdup.fullname" -}}
 {{- $name := include "holdup.name" . }}
 {{- $joined := contains $name .Release.Name | ternary .Release.Name (printf "%s-%s" .Release.Name $name) }}

@@ -1,7 +1,7 @@
 {{- /* A role and its binding, from a list of: the chart's context, a suffix for the name, a namespace or none, and the rules. */}}
 {{- define "holdup.granted" }}
 {{- $ := index . 0 }}
-{{- $name := printf "%s-agent%s" (include "holdup.fullname" $) (index . 1) }}
+{{- $name := printf "%s-agent-%s%s" (include "holdup.fullname" $) $.Release.Namespace (index . 1) }}
 {{- $metadata := dict "name" $name "labels" (include "holdup.labels" (list $ "agent") | fromYaml) }}
 {{- $kind := "ClusterRole" }}
 {{- with index . 2 }}{{ $kind = "Role" }}{{ $_ := set $metadata "namespace" . }}{{ end }}

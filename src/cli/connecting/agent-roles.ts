@@ -17,7 +17,9 @@ export interface Grants {
 }
 
 export function agentRoles({ namespace: home, keepsAlerts, logs, readGroups }: Grants): object[] {
-  const granted = (name: string, namespace: string | undefined, rules: object[]): object[] => {
+  const granted = (suffix: string, namespace: string | undefined, rules: object[]): object[] => {
+    // With its namespace in the name, an agent elsewhere in the cluster keeps its own bindings.
+    const name = `${AGENT}-${home}${suffix}`;
     const kind = namespace ? "Role" : "ClusterRole";
     const head = { apiVersion: `${RBAC}/v1`, kind, metadata: { name, namespace } };
     const subjects = [{ kind: "ServiceAccount", name: AGENT, namespace: home }];
@@ -28,12 +30,12 @@ export function agentRoles({ namespace: home, keepsAlerts, logs, readGroups }: G
   };
   const rules = agentRules(DEFAULT_NAME);
   return [
-    ...granted(AGENT, undefined, [
+    ...granted("", undefined, [
       ...rules.everywhere,
       ...(readGroups.length > 0 ? [{ ...rules.checked, apiGroups: readGroups }] : []),
       ...(logs === true ? [rules.logs] : []),
     ]),
-    ...(keepsAlerts ? granted(AGENT, home, [rules.ownAlerts]) : []),
-    ...(Array.isArray(logs) ? logs : []).flatMap((namespace) => granted(`${AGENT}-logs`, namespace, [rules.logs])),
+    ...(keepsAlerts ? granted("", home, [rules.ownAlerts]) : []),
+    ...(Array.isArray(logs) ? logs : []).flatMap((namespace) => granted("-logs", namespace, [rules.logs])),
   ];
 }
