@@ -10,6 +10,8 @@ import {
   urlSchema,
 } from "./destinations/settings.ts";
 import { digestSettingsSchema } from "./digest/settings.ts";
+import type { Credentials } from "./git-hosts/host.ts";
+import { REPOSITORY_PREFIX, readCredentials } from "./git-hosts/settings.ts";
 import { historySettingsSchema } from "./history/history.ts";
 import type { DynamoSettings } from "./history/table.ts";
 import { clusterNameSchema } from "./incident/incident.ts";
@@ -102,7 +104,7 @@ const variablesSchema = z.object({
 export const INGEST_KEY = "HOLDUP_INGEST_KEY";
 
 export function isSettingName(name: string): boolean {
-  const prefixes = [`${INGEST_KEY}_`, TOKEN_PREFIX, DESTINATION_PREFIX];
+  const prefixes = [`${INGEST_KEY}_`, TOKEN_PREFIX, DESTINATION_PREFIX, REPOSITORY_PREFIX];
   return name in variablesSchema.shape || name === INGEST_KEY || prefixes.some((prefix) => name.startsWith(prefix));
 }
 
@@ -119,6 +121,7 @@ export interface Config {
   slack?: { token: string; channel: string; apiUrl?: string };
   slackSigningSecret?: string;
   destinationSecrets: Secrets;
+  repositoryCredentials: Map<string, Credentials>;
   dynamo?: DynamoSettings;
 }
 
@@ -166,6 +169,7 @@ export function readVariables(environment: object, policyFile?: { name: string; 
       : undefined,
     slackSigningSecret: variables.SLACK_SIGNING_SECRET,
     destinationSecrets: readSecrets(policy, set),
+    repositoryCredentials: readCredentials(policy.repositories, set),
     dynamo: table
       ? {
           table,

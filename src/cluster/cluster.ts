@@ -141,7 +141,8 @@ export class Cluster implements Service, Receiver {
 
   #outlook(engine: Engine): Outlook {
     const { wakeAt, changed } = engine.outlook(this.#host.now());
-    return { wakeAt, changed: changed || this.#hub.forDigest.news(engine, this.#host.now()) !== undefined };
+    const hasCommits = this.#hub.forGitHosts.some(1).length > 0;
+    return { wakeAt, changed: changed || hasCommits || this.#hub.forDigest.news(engine, this.#host.now()) !== undefined };
   }
 
   async work(): Promise<void> {

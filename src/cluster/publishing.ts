@@ -1,8 +1,10 @@
+import { MAX_NEWS, UnsentCommits } from "../correlate/commits/news.ts";
 import { type Engine, MAX_CHANGES } from "../correlate/engine.ts";
 import { hubAddress } from "../durable/env.ts";
 import { errorText, log } from "../durable/log.ts";
 import { type Remote, remote } from "../durable/remote.ts";
 import type { Host } from "../durable/timed-object.ts";
+import type { CommitNews } from "../incident/commit-news.ts";
 import { backoffMs, MINUTE_MS, SECOND_MS } from "../incident/time.ts";
 import type { Change } from "../incident/timeline.ts";
 import { Table } from "../rows/rows.ts";
@@ -16,7 +18,7 @@ const CHECK_IN_MS = 10 * MINUTE_MS;
 /** All that a cluster asks of the Hub. */
 export interface Publisher {
   /** Gives the id of the Hub's store. `storeId` is the one that the cluster last heard. */
-  publish(cluster: string, changes: Change[], news?: DigestNews, storeId?: string): string;
+  publish(cluster: string, changes: Change[], news?: DigestNews, storeId?: string, commits?: CommitNews[]): string;
   noteFault(cluster: string, text: string): void;
 }
 
@@ -31,6 +33,7 @@ export interface Identity {
 /** A cluster's side of its calls to the Hub: its name there, and when it may next call. */
 export class Publishing {
   readonly forDigest: DigestOutbox;
+  readonly forGitHosts: UnsentCommits;
   /** It publishes no sooner than this. */
   notBefore = 0;
   readonly #host: Host;
@@ -44,6 +47,7 @@ export class Publishing {
     this.#identities = new Table(host.rows, "identity");
     this.#identity = this.#identities.get("cluster");
     this.forDigest = new DigestOutbox(host.rows);
+    this.forGitHosts = new UnsentCommits(host.rows);
   }
 
   /** Nothing, if the cluster has never spoken or has been forgotten. */
@@ -71,14 +75,17 @@ export class Publishing {
     const changes = atomically(() => engine.changes(now()));
     const unsent = this.forDigest.news(engine, now());
     const news = announced ? unsent : { days: [], ...unsent, joinedAt: now() };
-    const storeId = await this.#publisher.publish(name, changes, news, knownId);
+    // A commit's status names incidents, so it waits until the Hub has them all.
+    const commits = changes.length < MAX_CHANGES ? this.forGitHosts.some() : [];
+    const storeId = await this.#publisher.publish(name, changes, news, knownId, commits);
     const isAfresh = knownId !== undefined && storeId !== knownId;
     return atomically(() => {
       if (news) this.forDigest.markSent(news, engine, now());
+      this.forGitHosts.markSent(commits);
       const { changed } = engine.markDelivered(changes, now());
       if (isAfresh) engine.republish(now());
       if (this.#identity) this.identify({ ...this.#identity, announced: !isAfresh, storeId });
-      return isAfresh || (changed && changes.length === MAX_CHANGES);
+      return isAfresh || commits.length === MAX_NEWS || (changed && changes.length === MAX_CHANGES);
     });
   }
 

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { matchSchema } from "../incident/match.ts";
+import { repositorySettingsSchema } from "../incident/repository.ts";
 import { durationSchema } from "../incident/time.ts";
 
 const flags = { ignoreFailed: z.boolean().optional(), ignoreInProgress: z.boolean().optional() };
@@ -18,6 +19,7 @@ export const engineSettingsSchema = z.strictObject({
   silentAfter: durationSchema.prefault("30m").describe("How long a cluster that sent heartbeats or snapshots may be silent"),
   staleAfter: durationSchema.prefault("7d").describe("A failure that nobody has heard of for this long is closed"),
   ignore: ignoreSchema.prefault({}),
+  ...repositorySettingsSchema.shape,
 });
 
 /** Durations are in milliseconds. */

@@ -24,6 +24,7 @@ export function acceptChange(parts: HubParts, change: Change): void {
   const incident = records.accept(change);
   if (!incident) return;
   notifier.observe(incident, now());
+  parts.repositories.observe(incident);
   const { id, cluster, status, cause, root, blockers, confidence, affectedCount, recovery, muted } = incident;
   if (incident.episodeCount !== before?.episodeCount) metrics.count("holdup_episodes_total", { cluster, cause });
   for (const rule of blockers.flatMap((blocker) => ruleFor(config.policy.ignore, cluster, blocker) ?? []))

@@ -3,6 +3,7 @@ import { type Check, error, ok, warning } from "../incident/check.ts";
 import { counted } from "../incident/words.ts";
 import { destinationChecks } from "./destination-checks.ts";
 import type { HubParts } from "./parts.ts";
+import { repositoryChecks } from "./repository-checks.ts";
 import type { JobStatus } from "./runner.ts";
 
 async function storeChecks({ config, history, records, now }: HubParts): Promise<Check[]> {
@@ -35,7 +36,7 @@ function failedJobCheck({ name, error: text }: JobStatus): Check {
 export async function serviceChecks(parts: HubParts, jobs: JobStatus[]): Promise<Check[]> {
   const { config } = parts;
   return [
-    ...(await Promise.all([storeChecks(parts), destinationChecks(parts)])).flat(),
+    ...(await Promise.all([storeChecks(parts), destinationChecks(parts), repositoryChecks(parts)])).flat(),
     ...jobs.filter(({ failures }) => failures > 0).map(failedJobCheck),
     !config.publicUrl && warning("Messages have no link to their incident's page.", "Set HOLDUP_PUBLIC_URL."),
   ].filter((check) => check !== false);

@@ -7,6 +7,7 @@ import type { Roster } from "./clusters.ts";
 import { destinationFailures, healthGauges, incidentGauges } from "./gauges.ts";
 import type { HubParts } from "./parts.ts";
 import type { Refusal } from "./refusals.ts";
+import { repositoryGauges } from "./repository-checks.ts";
 import type { Runner } from "./runner.ts";
 
 /** With its back-off, a job or a destination has failed this often in a row after half a minute. Fewer failures are a hiccup. */
@@ -79,6 +80,7 @@ export class Health {
     return [
       incidentGauges(records.open()),
       healthGauges(this.#parts, { isWell, clusters, faulty, jobs: this.#runner.states() }),
+      repositoryGauges(this.#parts),
       metrics.render(clusters, config.slack !== undefined),
       this.#roster.refusals.metrics(unreported),
     ].join("");

@@ -8,6 +8,7 @@ import { type Remote, remote } from "../durable/remote.ts";
 import { type Host, type Service, TimedObject } from "../durable/timed-object.ts";
 import type { ClusterChoice, Filter, Page, Paging, TimelinePaging } from "../history/history.ts";
 import type { Check } from "../incident/check.ts";
+import type { CommitNews } from "../incident/commit-news.ts";
 import type { Incident } from "../incident/incident.ts";
 import type { Silence } from "../incident/silence.ts";
 import type { Change, Entry } from "../incident/timeline.ts";
@@ -88,7 +89,7 @@ export class Hub implements Service, Publisher {
     return result;
   }
 
-  publish(cluster: string, changes: Change[], news?: DigestNews, storeId?: string): string {
+  publish(cluster: string, changes: Change[], news?: DigestNews, storeId?: string, commits?: CommitNews[]): string {
     const parts = this.#parts;
     try {
       return this.#change(() => {
@@ -96,6 +97,7 @@ export class Hub implements Service, Publisher {
         this.#roster.add(cluster);
         if (news) acceptNews(parts, cluster, news);
         for (const change of changes) acceptChange(parts, change);
+        parts.repositories.accept(cluster, commits);
         return ownId;
       });
     } catch (error) {

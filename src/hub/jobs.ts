@@ -6,6 +6,7 @@ import { digestJob } from "./digest-job.ts";
 import { DigestRecords } from "./digest-records.ts";
 import { historyJob } from "./history-job.ts";
 import type { HubParts } from "./parts.ts";
+import { repositoryJobs } from "./repository-jobs.ts";
 import type { Job } from "./runner.ts";
 
 /** When a silence ends, its incidents stop showing it. */
@@ -38,7 +39,7 @@ function policyJob({ config, records, notifier, rows, atomically, now }: HubPart
 }
 
 /** Once a day, and when the retention has changed. */
-function tidyJob({ config, history, records, notifier, rows, atomically, now }: HubParts): Job {
+function tidyJob({ config, history, records, notifier, repositories, rows, atomically, now }: HubParts): Job {
   const table = new Table<{ at: number; retention?: number }>(rows, "tidy");
   const { retention, reopenWithin, clusters } = config.policy;
   const longest = Math.max(reopenWithin, ...Object.values(clusters).map((cluster) => cluster.reopenWithin ?? 0));
@@ -47,6 +48,7 @@ function tidyJob({ config, history, records, notifier, rows, atomically, now }: 
     atomically(() => {
       records.dropEnded(now() - longest - DAY_MS);
       notifier.tidy(now());
+      repositories.tidy(now());
       new DigestRecords(rows).dropBefore(now() - retention);
       table.put("last", { at: now(), retention });
     });
@@ -60,5 +62,13 @@ function tidyJob({ config, history, records, notifier, rows, atomically, now }: 
 
 export function createJobs(parts: HubParts): Job[] {
   const destinations = parts.notifier.outboxes.map((outbox) => destinationJob(parts, outbox));
-  return [policyJob(parts), silencesJob(parts), historyJob(parts), ...destinations, digestJob(parts), tidyJob(parts)];
+  return [
+    policyJob(parts),
+    silencesJob(parts),
+    historyJob(parts),
+    ...destinations,
+    ...repositoryJobs(parts),
+    digestJob(parts),
+    tidyJob(parts),
+  ];
 }

@@ -8,6 +8,7 @@ const COUNTERS = {
   holdup_episodes_total: "Episodes that have begun",
   holdup_slack_calls_total: "Calls to Slack, by method and result",
   holdup_destination_calls_total: "Calls to the other destinations, by method and result",
+  holdup_repository_calls_total: "Calls to each repository's host, for statuses or comments, by result",
   holdup_history_failures_total: "Writes to history that failed",
 };
 

@@ -6,12 +6,14 @@ import { entryAt } from "./records.ts";
 
 // An orphan is an incident that no Cluster object has: it was imported, or its cluster's storage is gone. The Hub changes it itself.
 
-function store({ records, notifier, now }: HubParts, incident: Incident, entry: Entry): void {
+function store({ records, notifier, repositories, now }: HubParts, incident: Incident, entry: Entry): void {
   const stored = records.adopt({
     incident: { ...incident, version: incident.version + 1, updatedAt: entry.at },
     entries: [entry],
   });
-  if (notifier.knows(incident.id)) notifier.observe(stored, now());
+  if (!notifier.knows(incident.id)) return;
+  notifier.observe(stored, now());
+  repositories.observe(stored);
 }
 
 export function closeOrphan(parts: HubParts, incident: Incident, by: string, text: string): void {

@@ -13,6 +13,7 @@ import { configOf } from "../worker-config.ts";
 import { LINK_LASTS_MS, signedPath } from "./links.ts";
 import { Metrics } from "./metrics.ts";
 import { Records } from "./records.ts";
+import { Repositories } from "./repositories.ts";
 
 /** The parts that the Hub's jobs share. */
 export interface HubParts extends Host {
@@ -20,6 +21,7 @@ export interface HubParts extends Host {
   history: History;
   records: Records;
   notifier: Notifier<Destination>;
+  repositories: Repositories;
   metrics: Metrics;
 }
 
@@ -37,7 +39,8 @@ export function createParts(host: Host): HubParts {
   });
   const history = dynamo ? new DynamoHistory(dynamo, policy.retention) : new EmbeddedHistory(sql, policy.retention);
   const records = new Records(rows, (incident) => silenceOf(notifier.silences(now()), incident));
-  return { ...host, config, history, records, notifier, metrics: new Metrics(rows) };
+  const repositories = new Repositories(host, config, records);
+  return { ...host, config, history, records, notifier, repositories, metrics: new Metrics(rows) };
 }
 
 /** Turns a store's failure into an answer that says so. */

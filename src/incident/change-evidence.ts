@@ -4,6 +4,7 @@ import { refSchema } from "./ref.ts";
 const commitSchema = z.object({
   revision: z.string().describe("For an OCI artifact, the Git commit that it was built from"),
   subject: z.string().optional(),
+  source: refSchema.optional().describe("The source that fetched it"),
   range: z
     .object({ count: z.number(), from: z.string().describe("The first of them") })
     .optional()

@@ -18,7 +18,7 @@ interface CardProps {
 }
 
 export function CommitCard({ cluster, commit, titles, zone, place }: CardProps): JSX.Element {
-  const url = commitUrl(commit.originRevision ?? commit.revision, place);
+  const url = commitUrl(commit.originRevision ?? commit.revision, cluster, commit.source, place);
   const { source, subject, arrivedAt, status, takenCount, pendingCount, heldBy, broke } = commit;
   const took = tookOf(commit, Date.now());
   return (

@@ -1,6 +1,7 @@
 import { DateTime } from "luxon";
 import { episodeStart, type Incident } from "../incident/incident.ts";
-import { isKustomization, refLabel } from "../incident/ref.ts";
+import { isKustomization, type Ref, refLabel } from "../incident/ref.ts";
+import { gitShaOf, repositoryOf, webAddressOf } from "../incident/repository.ts";
 import { DAY_MS } from "../incident/time.ts";
 import { commitLabel, counted, listed, shortRevision } from "../incident/words.ts";
 import type { Line, Part } from "./content.ts";
@@ -13,25 +14,25 @@ export function timePart(ms: number, zone: string, relativeTo: number = ms): Par
   };
 }
 
-/** The page of a Git commit. An OCI digest or a chart's version has none. */
-export function commitUrl(revision: string, { repository }: Place = {}): string | undefined {
-  const sha = /(?:^|sha1:|\/)([0-9a-f]{40})$/.exec(revision)?.[1];
-  if (!sha || !repository) return undefined;
-  const { origin, pathname, hostname } = new URL(repository);
-  return `${origin}${pathname.replace(/(\.git)?\/?$/, "")}/${hostname === "bitbucket.org" ? "commits" : "commit"}/${sha}`;
+/** The page of a Git commit, in its source's repository or else in its cluster's. An OCI digest or a chart's version has none. */
+export function commitUrl(revision: string, cluster: string, source: Ref | undefined, place: Place = {}): string | undefined {
+  const sha = gitShaOf(revision, source);
+  const { url = place.repository, type } = repositoryOf(place.repositories, cluster, source) ?? {};
+  if (!sha || !url) return undefined;
+  const page = type === "gitlab" ? "-/commit" : new URL(url).hostname === "bitbucket.org" ? "commits" : "commit";
+  return `${webAddressOf(url)}/${page}/${sha}`;
 }
 
-function linked(text: string, revision: string, place: Place | undefined): Part {
-  const url = commitUrl(revision, place);
-  return url ? { url, text } : text;
-}
-
-function afterCommit({ evidence: { commit } }: Incident, place: Place | undefined): Line {
+function afterCommit({ cluster, evidence: { commit } }: Incident, place: Place | undefined): Line {
   if (!commit) return [];
-  const { range, revision } = commit;
-  const last = linked(commitLabel(commit), revision, place);
+  const { range, revision, source } = commit;
+  const linked = (text: string, to: string): Part => {
+    const url = commitUrl(to, cluster, source, place);
+    return url ? { url, text } : text;
+  };
+  const last = linked(commitLabel(commit), revision);
   if (!range) return [", after ", last];
-  return [`, after ${counted(range.count, "commit")}, from `, linked(shortRevision(range.from), range.from, place), " to ", last];
+  return [`, after ${counted(range.count, "commit")}, from `, linked(shortRevision(range.from), range.from), " to ", last];
 }
 
 /** A later commit may well be live for the rest of the cluster. */

@@ -103,6 +103,7 @@ export function followIncident(store: Store, { id, status, recovery, evidence, a
       if (isBlamed) blame.push([id, blamed.length > 1 ? "among" : "alone"]);
       commit.blame = blame.length > 0 ? Object.fromEntries(blame.slice(-MAX_HOLDERS)) : undefined;
       if (isBlamed && status === "open") Object.assign(commit, { taken: undefined, liveAt: undefined });
+      if (isBlamed && recovery === "self-healed") commit.healed = [...new Set(commit.healed).add(id)].slice(-MAX_HOLDERS);
       const unrecovered = commit.unrecovered?.filter((other) => other !== id) ?? [];
       if ((recovery === "unknown" || evidence.stillFailing === "certain") && (isBlamed || commit.heldBy?.includes(id)))
         unrecovered.push(id);

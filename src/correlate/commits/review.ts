@@ -5,6 +5,7 @@ import type { Store } from "../store/store.ts";
 import { BURST_MS, MOMENT_MS, OUTCOME_DUE_MS } from "../store/timings.ts";
 import { updateDebts } from "./debts.ts";
 import { noteHolds } from "./holds.ts";
+import { noteNews } from "./news.ts";
 import { type Reason, Rollout } from "./rollout.ts";
 import { noteSummaries } from "./summaries.ts";
 import { areEventsLate, commitsStateOf, liveCommitsOf, liveKey, logsOf, MAX_KEPT_COMMITS, reviewSoon } from "./tables.ts";
@@ -78,6 +79,7 @@ function review(store: Store, log: CommitLog): number | undefined {
     const verdict = verdictOf(rollout, commit, reasons);
     dueAt = earliest(dueAt, judge(rollout, commit, reasons, verdict));
     const isExplained = noteHolds(rollout, commit, verdict);
+    noteNews(rollout, commit, verdict);
     // A commit that Holdup cannot see going live changes no more once it is overdue.
     const isBlind = verdict.doubt && verdict.status === "unverified";
     if (!commit.liveAt && !isExplained && !isBlind && store.now < commit.at + DAY_MS + OUTCOME_DUE_MS) isOpen = true;

@@ -66,7 +66,11 @@ export function blameOf(store: Store, { revision, after }: Partial<Blame> = {}):
   const all = store.objects.get(known?.source)?.commits ?? [];
   const [first, last] = [all.indexOf(after ?? "") + 1, all.indexOf(revision)];
   const range = after && last > first ? { count: last - first + 1, from: told(all[first] as string) } : undefined;
-  return { commit: revision, blame: { revision: told(revision), subject: known?.subject, range, after: after && told(after) } };
+  const source = store.objects.get(known?.source)?.ref;
+  return {
+    commit: revision,
+    blame: { source, revision: told(revision), subject: known?.subject, range, after: after && told(after) },
+  };
 }
 
 /** What is new in the Helm action that a release fails in: its chart, and what the change reached it through. */

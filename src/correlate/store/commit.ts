@@ -129,10 +129,14 @@ export interface CommitState extends Pick<Revision, "at" | "subject" | "originRe
   unrecovered?: string[];
   /** The incidents that are blamed on it `alone`, or on it `among` others. */
   blame?: Record<string, "alone" | "among">;
+  /** Those of them that healed by themselves. */
+  healed?: string[];
   /** The incidents that count it among their later commits. */
   laterIn?: string[];
   /** What was last told of it, so that a day's summaries are rewritten only for news. */
   summarized?: string;
+  /** The same for its status on its Git host. */
+  reported?: string;
 }
 
 /** A source's commits. */

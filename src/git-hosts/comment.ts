@@ -1,0 +1,107 @@
+// The comment on a pull request, in words.
+
+import type { Incident } from "../incident/incident.ts";
+import { isKustomization, refKey, refLabel } from "../incident/ref.ts";
+import { counted, listed } from "../incident/words.ts";
+import type { Line } from "../wording/content.ts";
+import { markOf, titleOf } from "../wording/headline.ts";
+import { factsOf } from "../wording/incident.ts";
+import { nextLines } from "../wording/next.ts";
+import type { Place } from "../wording/settings.ts";
+import { changeLine, sinceLine } from "../wording/since.ts";
+import { lineMarkdown, textMarkdown } from "./markdown.ts";
+import { faultOf } from "./status.ts";
+
+// With these, a comment stays under GitHub's 65,536 characters.
+const MAX_FAULTS = 3;
+const MAX_CLUSTERS = 50;
+
+const WORST_FIRST = ["🔴", "🟡", "🟠", "⚪", "🟢"];
+
+/** What Flux fetched with a commit, as the host knows it: the commit `alone`, more of its `pull` request, or `others` too. */
+export type Company = "alone" | "pull" | "others";
+
+export interface Blamed {
+  incident: Incident;
+  company: Company;
+}
+
+export interface Telling {
+  /** What the host calls a pull request. */
+  pullName: string;
+  isPrivate: boolean;
+  timeZone: string;
+  placeOf: (cluster: string) => Place;
+  /** Gives the address of an incident's page, which is signed only if `isPrivate`. */
+  linkTo: (id: string) => string | undefined;
+}
+
+/** For strangers: names and the cause. Nothing here quotes a log, an error or an annotation. */
+function publicLines(incident: Incident, zone: string, place: Place): Line[] {
+  const { root, cause, status, affected, heldCount } = incident;
+  const held = affected.filter((each) => isKustomization(each) && !each.earlier).map(({ name }) => name);
+  const lines = [
+    [`The root is ${refLabel(root)}, and the cause `, { code: cause }, status === "open" ? `: ${faultOf(incident)}.` : "."],
+    held.length > 0 && [`It ${status === "open" ? "holds" : "held"} up ${listed(held, 5, heldCount)}.`],
+    changeLine(incident),
+    sinceLine(incident, zone, place),
+  ];
+  return lines.filter((line) => Array.isArray(line));
+}
+
+function privateLines(incident: Incident, timeZone: string, place: Place): Line[] {
+  const facts = factsOf(incident, { timeZone, place }).map(([lead, reason, ...rest]): Line => {
+    const second = lead === "Why: " && typeof reason === "string" ? { code: reason } : reason;
+    return [lead ?? [], second ?? [], rest].flat();
+  });
+  return [...facts, ...(incident.status === "open" ? nextLines(incident, place) : [])];
+}
+
+/** Who is blamed. A revert of the last commit does not undo those that came with it. */
+function blameLine({ incident: { evidence, status }, company }: Blamed, pullName: string): string {
+  if (evidence.commit?.range || company === "others")
+    return `Several commits reached the cluster together, this ${pullName}'s among them. Holdup cannot tell which is at fault.`;
+  const undo = company === "pull" && evidence.revert && status === "open" ? ` To undo it, revert the whole ${pullName}.` : "";
+  return `This fault came with this ${pullName}.${undo}`;
+}
+
+function clusterTable(incidents: Incident[]): string {
+  const rows = incidents.slice(0, MAX_CLUSTERS).map((incident) => {
+    const state = textMarkdown(titleOf(incident)).replaceAll("|", "\\|");
+    return `| ${markOf(incident)} ${textMarkdown(incident.cluster)} | ${state} |`;
+  });
+  const more = incidents.length - rows.length;
+  return ["| Cluster | State |", "| --- | --- |", ...rows, ...(more > 0 ? [`| ${more} more | |`] : [])].join("\n");
+}
+
+/** One fault, in all the clusters that have it. The one where it is worst speaks for them. */
+function section(same: Blamed[], { pullName, isPrivate, timeZone, placeOf, linkTo }: Telling): string {
+  const lead = same[0] as Blamed;
+  const { id, cluster, evidence } = lead.incident;
+  const shown = { ...lead.incident, evidence: { ...evidence, revert: lead.company === "alone" ? evidence.revert : undefined } };
+  const url = linkTo(id);
+  const lines = (isPrivate ? privateLines : publicLines)(shown, timeZone, placeOf(cluster));
+  if (url)
+    lines.push([{ url, text: isPrivate ? "Timeline" : "Timeline and error" }, isPrivate ? "" : ", for those who can sign in"]);
+  const where = same.length > 1 ? `${cluster} and ${counted(same.length - 1, "more cluster")}` : cluster;
+  return [
+    `### ${markOf(shown)} ${textMarkdown(`${where}: ${titleOf(shown)}`)}`,
+    blameLine(lead, pullName),
+    lines.map((line) => `- ${lineMarkdown(line, timeZone)}`).join("\n"),
+    ...(same.length > 1 ? [clusterTable(same.map(({ incident }) => incident))] : []),
+  ].join("\n\n");
+}
+
+/** With nothing blamed, it takes back what an earlier comment said. */
+export function commentOf(blamed: Blamed[], telling: Telling): string {
+  if (blamed.length === 0) return `### ⚪ Holdup no longer traces a fault to this ${telling.pullName}`;
+  const badness = ({ incident }: Blamed): number => WORST_FIRST.indexOf(markOf(incident));
+  const sorted = blamed.toSorted((a, b) => badness(a) - badness(b) || a.incident.startedAt.localeCompare(b.incident.startedAt));
+  const faults = [...Map.groupBy(sorted, ({ incident }) => `${refKey(incident.root)} ${incident.cause}`).values()];
+  const more = faults.slice(MAX_FAULTS);
+  const roots = more.map(([first]) => first && refLabel(first.incident.root)).filter((label) => label !== undefined);
+  return [
+    ...faults.slice(0, MAX_FAULTS).map((same) => section(same, telling)),
+    ...(more.length > 0 ? [textMarkdown(`${counted(more.length, "more fault")} came with it: ${listed(roots, 10)}.`)] : []),
+  ].join("\n\n");
+}
