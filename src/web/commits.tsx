@@ -11,7 +11,7 @@ import { type ClusterCommit, shaOf, shaSchema } from "../incident/commit.ts";
 import type { Incident } from "../incident/incident.ts";
 import { Problem } from "../incident/problem.ts";
 import { counted, listed } from "../incident/words.ts";
-import { commitName, fleetHeadline, whyUnseen } from "../wording/commit.ts";
+import { commitName, fleetTitle, whyUnseen } from "../wording/commit.ts";
 import { configOf } from "../worker-config.ts";
 import { NoClusters } from "./clusters/card.tsx";
 import { CommitCard } from "./commit-card.tsx";
@@ -121,7 +121,7 @@ commitsPage.get("/commits", async (c) => {
         <Field label="SHA" name="sha" form={{ values, errors }} placeholder="d52f5f8" />
         <button type="submit">Show</button>
       </form>
-      {data?.sha && answers.length > 1 && <h2>{fleetHeadline(data.sha, answers)}</h2>}
+      {data?.sha && answers.length > 1 && <h2>{fleetTitle(data.sha, answers)}</h2>}
       <ul class="cards">
         {answers.map(({ cluster, commit, ...unseen }) =>
           commit ? (

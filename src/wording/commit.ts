@@ -103,10 +103,10 @@ function missingSentence({ missing }: Commit): string | undefined {
 function remedySentence({ missing }: Commit): string | undefined {
   const silent = missing.filter(({ why }) => why === "silent");
   if (silent.some((ref) => !isKustomization(ref)))
-    return "What needs no upgrade sends no event, and nor does what no Alert covers. Snapshots show both.";
+    return "It may need no upgrade, or no Alert may cover it. Send snapshots, which show the outcome either way.";
   if (silent.length > 0)
-    return "A Kustomization says nothing if it is suspended, its source is missing or no Alert covers it. Snapshots show which.";
-  if (missing.some(({ why }) => why === "unchecked")) return "Snapshots show whether it has recovered.";
+    return "A Kustomization says nothing if it is suspended, its source is missing or no Alert covers it. Send snapshots, which show why.";
+  if (missing.some(({ why }) => why === "unchecked")) return "Send snapshots, which show whether it has recovered.";
   return missing.some(({ why }) => why === "suspended") ? "It gets the change when it is resumed." : undefined;
 }
 
@@ -153,18 +153,18 @@ export function commitFacts(commit: Commit): string[] {
   return facts.filter((fact) => typeof fact === "string");
 }
 
-/** One commit across the fleet. `answers` has those furthest behind first. */
-export function fleetHeadline(sha: string, answers: ClusterCommit[]): string {
-  const commits = answers.flatMap(({ commit }) => commit ?? []);
-  const [worst] = commits;
-  if (!worst)
-    return `⚪ Holdup has not seen ${sha.slice(0, 12)} in ${listed(
-      answers.map(({ cluster }) => cluster),
-      MAX_NAMED,
-    )}`;
+/** One commit across the fleet. */
+export function fleetTitle(sha: string, answers: ClusterCommit[]): string {
+  const [names, commits] = [answers.map(({ cluster }) => cluster), answers.flatMap(({ commit }) => commit ?? [])];
+  if (!commits[0]) return `Holdup has not seen ${sha.slice(0, 12)} in ${listed(names, MAX_NAMED)}`;
   const live = commits.filter(({ status }) => status === "live").length;
-  const mark = worst.status === "live" && live < answers.length ? "⚪" : COMMIT_MARKS[worst.status];
-  return `${mark} ${commitName(worst)} is live in ${live} of ${counted(answers.length, "cluster")}`;
+  return `${commitName(commits[0])} is live in ${live} of ${counted(answers.length, "cluster")}`;
+}
+
+/** `answers` has those furthest behind first. It is green only if it is live in them all. */
+export function fleetHeadline(sha: string, answers: ClusterCommit[]): string {
+  const worst = answers.find(({ commit }) => commit?.status !== "live") ?? answers[0];
+  return `${worst?.commit ? COMMIT_MARKS[worst.commit.status] : "⚪"} ${fleetTitle(sha, answers)}`;
 }
 
 /** One cluster's line under that headline. */

@@ -421,6 +421,12 @@ describe("a workload", () => {
       "20:00",
       { b: { firstLiveAt: null } },
     ],
+    [
+      "has not if that check began as the spec was changed",
+      [...dropped.slice(0, -1), ["7:00", f.timesOut("web", "c", 2 * f.MINUTE, WEB)], ["7:05", all("c")]],
+      "20:00",
+      { b: { firstLiveAt: null } },
+    ],
     ["pays when it is changed again", [...dropped, ["9:00", change("d", DEPLOYMENT)]], "9:20", { b: { status: "live" } }],
     [
       "that nothing checks is waited for while snapshots show it unready",

@@ -101,7 +101,7 @@ test("it takes patterns, prints JSON, and ends with 4 only when its own timeout 
     wait(service, `${hex("b")} --cluster prod,dev-*`),
   ]);
   expect([told.code, json.code, none.code]).toEqual([4, 4, 1]);
-  expect(told.stdout).toMatch(/is unverified.*HelmRelease apps.web has not reported.*Snapshots show.*unverified after 1 s/s);
+  expect(told.stdout).toMatch(/is unverified.*HelmRelease apps.web has not reported.*Send snapshots.*unverified after 1 s/s);
   expect(JSON.parse(json.stdout)).toMatchObject({
     outcome: "unverified",
     clusters: [

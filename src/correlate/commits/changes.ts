@@ -6,7 +6,7 @@ import { MINUTE_MS } from "../../incident/time.ts";
 import type { Change, Debt } from "../store/commit.ts";
 import type { FluxObject } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
-import { BURST_MS, OUTCOME_DUE_MS } from "../store/timings.ts";
+import { BURST_MS, MOMENT_MS, OUTCOME_DUE_MS } from "../store/timings.ts";
 import { changeOf, debtsTo, isCovered, owe, settleAround, updateDebts } from "./debts.ts";
 import { oweAction, passOn, releasesUsing } from "./releases.ts";
 import { arrivalsOf } from "./revisions.ts";
@@ -54,7 +54,10 @@ function oweFor(store: Store, applier: FluxObject, { ref, action }: Applied, cha
   else if (isRelease(ref)) oweAction(store, object, debt);
   else if (isApplier(ref) || isSource(ref)) {
     const progress = progressOf(object);
-    if (progress.covers) progress.coversUntil ??= change.at;
+    if (!debt.created && change.at > (progress.specAt ?? 0)) {
+      if ((progress.coversAt ?? 0) <= (progress.specAt ?? 0) + MOMENT_MS) progress.covers = undefined;
+      progress.specAt = change.at;
+    }
     if (debt.created && isKustomization(ref)) progress.createdAfter = change.after;
     owe(store, debt);
     passOn(store, object);

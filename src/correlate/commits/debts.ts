@@ -15,8 +15,10 @@ const MAX_DEBTS = 8;
 export const changeOf = ({ by, after, revision, at, via }: Change): Change => ({ by, after, revision, at, via });
 
 /** Whether a Kustomization's check that began at this time is known to cover an object. */
-export function isCovered({ covers, coversUntil }: Progress, key: string, beganAt: number): boolean {
-  return (covers === true || Boolean(covers?.includes(key))) && (!coversUntil || beganAt < coversUntil - MOMENT_MS);
+export function isCovered({ covers, coversAt = 0, specAt = 0 }: Progress, key: string, beganAt: number): boolean {
+  // A check that began as its spec was changed may have had the old one or the new.
+  const isSameCheck = coversAt > specAt + MOMENT_MS || beganAt < specAt - MOMENT_MS;
+  return isSameCheck && (covers === true || Boolean(covers?.includes(key)));
 }
 
 /** Whether a Kustomization's good run ended after it had applied a change. Times have whole seconds. */

@@ -78,8 +78,12 @@ function noteSettings(store: Store, object: FluxObject, sighting: Sighting, at: 
     progress.unwaited = !waits || undefined;
     const used = [source, chartRef, ...valuesFrom].flatMap((each) => (each ? refKey(each) : []));
     listUnder(store, object, used.slice(0, MAX_LISTINGS));
-  } else if (!isSource(ref))
-    Object.assign(progress, { covers: waits || covers.slice(0, MAX_LISTINGS).map(refKey), coversUntil: undefined });
+  } else if (!isSource(ref)) {
+    const { coversAt = 0, specAt = 0 } = progress;
+    const seen = waits || covers.slice(0, MAX_LISTINGS).map(refKey);
+    if (String(seen) !== String(progress.covers) || coversAt <= specAt + MOMENT_MS)
+      Object.assign(progress, { covers: seen, coversAt: at });
+  }
   if (isKustomization(ref) && source) setSources(store, object, [refKey(source)]);
 }
 

@@ -65,12 +65,11 @@ function leaveSources(store: Store, object: FluxObject, revision: string, beganA
 /** A check that began at this time covers these objects. What earlier checks covered no longer holds if its spec has changed. */
 function noteCovered(object: FluxObject, refs: Ref[], beganAt: number): void {
   const progress = progressOf(object);
-  const changedAt = progress.changed?.at ?? 0;
-  if (refs.length === 0) return;
-  if (beganAt < changedAt - MOMENT_MS) progress.coversUntil ??= changedAt;
-  else if (progress.coversUntil) Object.assign(progress, { covers: undefined, coversUntil: undefined });
-  if (progress.covers !== true)
-    progress.covers = [...new Set([...(progress.covers ?? []), ...refs.map(refKey)])].slice(-MAX_COVERED);
+  const { covers, coversAt = 0, specAt = 0 } = progress;
+  const known = coversAt > specAt + MOMENT_MS || beganAt <= specAt + MOMENT_MS ? covers : undefined;
+  if (refs.length === 0 || known === true || beganAt < coversAt) return;
+  progress.covers = [...new Set([...(known ?? []), ...refs.map(refKey)])].slice(-MAX_COVERED);
+  progress.coversAt = beganAt;
 }
 
 /** A check that was running before a release finished, and passed at its next poll, waits for that release. */

@@ -95,8 +95,9 @@ export interface Progress {
   debtors?: string[];
   /** The keys of what its health check is known to cover, or `true` for all that it applies. */
   covers?: string[] | true;
-  /** When its spec was changed after that was learned. A check that began later may be another. */
-  coversUntil?: number;
+  /** When the check that showed that began, or the snapshot was taken; and when its spec, and so perhaps its check, last changed. */
+  coversAt?: number;
+  specAt?: number;
   /** When it last said that it waits, or listed changes. */
   unreadyAt?: number;
   /** It has stopped counting, until it speaks again. */
