@@ -51,6 +51,14 @@ test.each([
     ],
     revert("b").replace("revert", "revert -m 1"),
   ],
+  [
+    "an error that comes before the list of changes is blamed all the same",
+    [
+      ["2:00", f.commit("b", "Any"), f.chartMissing("apps-web")],
+      ["2:01", change("b", RELEASE).slice(1)],
+    ],
+    revert("b"),
+  ],
   ["an upgrade that no commit brought has no revert", [["7:00", timesOut("1.0.1")]], "What changed: chart 1.0.0 → 1.0.1."],
   [
     "nor has a failed migration",

@@ -3,13 +3,13 @@ import type { Fault } from "../../flux/fault.ts";
 import { natureOf } from "../../flux/faults/table.ts";
 import { isApplier, isRelease } from "../../flux/kinds.ts";
 import type { Evidence } from "../../incident/evidence.ts";
-import { refKey } from "../../incident/ref.ts";
+import { refKey, sameRef } from "../../incident/ref.ts";
 import { changeBehindAction } from "../commits/origins.ts";
-import { releasesUsing } from "../commits/releases.ts";
+import { chartsOf, releasesUsing } from "../commits/releases.ts";
 import { type Finding, natureOfFinding } from "../store/incident.ts";
 import type { FluxObject, Stamp } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
-import { CHANGE_TO_ERROR_MS, CHANGE_TO_FAILURE_MS } from "../store/timings.ts";
+import { CHANGE_TO_ERROR_MS, CHANGE_TO_FAILURE_MS, SAME_RUN_MS } from "../store/timings.ts";
 import type { Blame } from "../store/trouble.ts";
 
 // A commit is blamed only if it changed what fails. A flake, an outage and a refused credential come with none.
@@ -56,6 +56,19 @@ export function commitOf(
   const arrivedAt = store.commits.get(revision)?.at ?? Number.NEGATIVE_INFINITY;
   const isNew = ok?.revision ? ok.revision !== revision : since - arrivedAt < CHANGE_TO_ERROR_MS;
   return isNew ? { revision, after } : ownSpec;
+}
+
+/** A list is sent when all of it has been applied, so the error of an object that it changed, or of its chart, can come first. */
+export function blameLate(store: Store, changed: FluxObject, at: number): void {
+  for (const object of [changed, ...(isRelease(changed.ref) ? chartsOf(store, changed) : [])]) {
+    const { ref, failure, failsIn = [] } = object;
+    if (!failure || failure.commit || failure.since < at - SAME_RUN_MS) continue;
+    const blame = commitOf(store, object, failure.fault, failure.since, failure.lastRevision);
+    if (!blame) continue;
+    Object.assign(failure, { commit: blame.revision, commitAfter: blame.after });
+    for (const { finding } of store.incidents.all(failsIn.map(({ id }) => id)))
+      if (!finding.commit && sameRef(finding.reporter?.ref, ref)) Object.assign(finding, blameOf(store, blame));
+  }
 }
 
 /** What a finding says of the commit to blame. For an OCI artifact, that is the Git commit that it was built from. */

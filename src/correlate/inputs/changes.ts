@@ -1,7 +1,7 @@
 import { isFluxObject } from "../../flux/kinds.ts";
 import type { Applied } from "../../flux/read-event.ts";
 import { isKustomization, refKey, refLabel, sameRef } from "../../incident/ref.ts";
-import { appliedBefore } from "../incidents/blame.ts";
+import { appliedBefore, blameLate } from "../incidents/blame.ts";
 import { addChangesEntry, addCommitEntry } from "../incidents/entries.ts";
 import { touchIncidents } from "../incidents/members.ts";
 import { addEntry } from "../incidents/timeline.ts";
@@ -49,6 +49,7 @@ function noteChild(store: Store, owner: FluxObject, { ref, action }: Applied, st
   if (action === "created" && (child.ok?.at ?? stamp.at) >= stamp.at - SAME_RUN_MS) child.createdAt = stamp.at;
   child.reconfigured = later(child.reconfigured, stamp);
   creditLateFix(store, child, stamp.at);
+  blameLate(store, child, stamp.at);
   if (action === "created" && isKustomization(ref)) store.state.createdAt = Math.max(store.state.createdAt ?? 0, stamp.at);
   // A release that Flux had given up on is tried again.
   touchIncidents(store, child);
