@@ -108,11 +108,12 @@ export class Cluster implements Service, Receiver {
     return this.#commitReader(namespaces).find(sha, only, changed);
   }
 
-  importCommits(name: string, commits: Commit[]): void {
-    const { atomically, now } = this.#host;
-    atomically(() => this.#engine(name).importCommits(commits, now()));
-    if (!this.#identity) this.#hub.identify({ name, announced: false });
-    this.#expect(this.#engine().outlook(now()));
+  /** The Hub has heard of the cluster when this ends, so that an export which follows has the commits. */
+  async importCommits(name: string, commits: Commit[]): Promise<void> {
+    await this.#byHand((engine, now) => {
+      engine.importCommits(commits, now);
+      if (!this.#identity) this.#hub.identify({ name, announced: false });
+    }, name);
   }
 
   /** Checks a large body for any cluster, in an object that holds none. */
@@ -159,9 +160,9 @@ export class Cluster implements Service, Receiver {
     this.#expect(this.#outlook(engine));
   }
 
-  async #byHand<T>(act: (engine: Engine, now: number) => T): Promise<T> {
+  async #byHand<T>(act: (engine: Engine, now: number) => T, name?: string): Promise<T> {
     const { atomically, now } = this.#host;
-    const result = atomically(() => act(this.#engine(), now()));
+    const result = atomically(() => act(this.#engine(name), now()));
     this.#expect(this.#engine().outlook(now()));
     await this.#hub.publish(this.#engine());
     return result;

@@ -26,7 +26,7 @@ test("incidents, show and digest print what the API has, and resolve and forget 
   expect((await run(`show ${id}`)).stdout).toMatch(
     /is holding up 29 Kustomizations.*28 Kustomizations began to wait.*\(2 times, the last at/s,
   );
-  expect((await run("digest --week 2026-W02")).stdout).toContain("1. DaemonSet crowdsec/crowdsec-agent (prod)");
+  expect((await run("digest --week 2026-W02")).stdout).toContain("1. DaemonSet crowdsec/crowdsec-agent (prod,");
   expect(await run("digest --week soon")).toMatchObject({
     code: 1,
     stderr: expect.stringContaining("week: must be an ISO week"),
@@ -98,19 +98,20 @@ test("export and import move history between the stores, within the template's t
   const [from, to] = [await startService(), await startService({ variables: dynamo.variables })];
   const file = join(scratch(), "history.jsonl");
   await from.play([...CRASH_LOOP, ["36:00", f.buildFails("other", "later")], ["37:00", f.heartbeat("other", "fix")], ["38:00"]]);
-  expect((await against(from)(["export", file])).stderr).toBe("Exported 2 incidents.\n");
+  expect((await against(from)(["export", file])).stderr).toMatch(/^Exported 2 incidents, 3 commits/);
   const exported = readFileSync(file, "utf8");
   for (const input of [exported, `\uFEFF${exported.replaceAll("\n", "\r\n")}`])
-    expect((await against(to)("import -", { input })).stderr).toBe("Imported 2 incidents.\n");
+    expect((await against(to)("import -", { input })).stderr).toMatch(/^Imported 2 incidents, 3 commits/);
   const lines = (text) =>
     text
       .trim()
       .split("\n")
-      .map((line) => JSON.parse(line));
+      .map((line) => JSON.parse(line))
+      .map((line) => line.commits?.items.map(({ revision, status }) => [revision, status]) ?? line);
   expect(lines((await against(to)("export")).stdout)).toEqual(lines(exported));
-  expect(await against(to)("import -", { input: exported.replace('"format":1', '"format":9') })).toMatchObject({
+  expect(await against(to)("import -", { input: exported.replace(/"format":\d+/, '"format":9') })).toMatchObject({
     code: 1,
-    stderr: expect.stringMatching(/line 1: incident\.format is 9.*Upgrade Holdup/),
+    stderr: expect.stringMatching(/line 1: This incident has format 9.*Upgrade Holdup/),
   });
 
   await to.incidents("status=open");

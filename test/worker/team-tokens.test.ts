@@ -163,11 +163,9 @@ describe.each(["embedded", "DynamoDB"])("%s", (store) => {
       expect.soft((await service.incidents(query)).length, q).toBeGreaterThanOrEqual(anybody);
     }
 
-    const blocked = async (digest) => (await digest).ranking.find(({ root }) => root.name === "database").blockedMinutes;
-    expect(3 * (await blocked(read(shop, "/v1/digest?week=2026-W02")))).toBeCloseTo(
-      await blocked(service.get("/v1/digest?week=2026-W02")),
-      0,
-    );
+    const blocked = ({ ranking }) => ranking.find(({ root }) => root.name === "database").blockedMinutes;
+    const { suffered } = await read(shop, "/v1/digest?week=2026-W02");
+    expect(3 * blocked(suffered)).toBeCloseTo(blocked(await service.get("/v1/digest?week=2026-W02")), 0);
     expect(await read(shop, `/v1/clusters/prod/commits/${SHA}`)).toMatchObject({
       status: "held",
       heldBy: expect.arrayContaining([others]),
