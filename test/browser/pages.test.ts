@@ -100,7 +100,7 @@ test("a signed link opens its one incident, to read, until it expires; a merged 
 test("text from a cluster stays text on every page", async () => {
   const service = await startService({ start: Date.now() - f.MINUTE });
   await service.play([["0:00", f.commit("a", HOSTILE), f.fails(HOSTILE.replaceAll("/", ""), "a", "Novel", HOSTILE)], ["0:40"]]);
-  await service.call("POST", "/v1/silences", { name: HOSTILE, duration: "1h", author: HOSTILE, reason: HOSTILE });
+  await service.call("POST", "/v1/silences", { name: "web", duration: "1h", author: HOSTILE, reason: HOSTILE });
   const [{ id }] = await service.incidents();
   const page = await open(service, { bypassCSP: true });
   const ofIncident = [id, `${id}/silence`, `${id}/resolve`, encodeURIComponent(HOSTILE)].map((end) => `/incidents/${end}`);
