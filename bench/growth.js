@@ -37,7 +37,8 @@ function replayed(events, limitMs = Number.POSITIVE_INFINITY) {
 function compare(name, size, eventsOf, found) {
   const [few, many] = [eventsOf(size / TIMES), eventsOf(size)];
   const smallMs = median(range(ROUNDS).map(() => replayed(few).ms));
-  const { ms, result } = replayed(many, GIVE_UP_TIMES * smallMs);
+  const { ms: firstMs, result } = replayed(many, GIVE_UP_TIMES * smallMs);
+  const ms = result ? median([firstMs, replayed(many).ms, replayed(many).ms]) : firstMs;
   if (result && found(result) !== size) throw new Error(`${name}: Holdup found ${found(result)} of ${size}`);
   report(
     `${whole(size / TIMES)} and ${whole(size)} ${name}`,

@@ -1,5 +1,4 @@
 import { refKey } from "../../src/incident/ref.ts";
-import { LOUD } from "../../src/notify/reasons.ts";
 import { MINUTE } from "../support/flux.ts";
 
 /** The faults that have their one victim for a root until they have a second, with the cause by which they are known then. */
@@ -56,7 +55,7 @@ export class View {
     for (const incident of this.open) this.#noteCounted(incident);
   }
 
-  #noteMessage({ incidents, method, reason, broadcast = [...LOUD, "new-fault"].includes(reason) }) {
+  #noteMessage({ incidents, method, reason, broadcast }) {
     const notifies = method === "post" || (broadcast && reason !== "reminder");
     for (const id of incidents) {
       this.posted.add(id);

@@ -85,6 +85,8 @@ export class Release extends FluxObject {
 
   reconcile() {
     const { applied, missingValues, missingDependency, cluster, chart } = this;
+    // Each run begins by taking the Stalled condition away.
+    this.stalled = false;
     if (missingDependency) {
       this.mark("False", "DependencyNotReady", `dependency '${missingDependency.dependency}' is not ready`);
       this.say("info", "DependencyNotReady", this.ready.message);
@@ -101,7 +103,6 @@ export class Release extends FluxObject {
       chart.pull(applied, applied.version);
     }
     if (!chart.isReady) {
-      this.stalled = false;
       this.mark("False", "SourceNotReady", `${chart.kind} '${chart.path}' is not ready: ${chart.ready.message}`);
       return this.finish(this.chartRef && REQUEUE);
     }
@@ -110,7 +111,6 @@ export class Release extends FluxObject {
     if (same(desired, this.attempted)) return this.#staysStalled();
     this.attempted = desired;
     this.attemptedVersion = chart.chartVersion ?? this.attemptedVersion;
-    this.stalled = false;
     cluster.after(SECOND, () => this.#upgrade(desired, this.retries));
   }
 
@@ -120,7 +120,6 @@ export class Release extends FluxObject {
     this.attempted = desired;
     this.attemptedVersion = this.#goodVersion;
     this.failedAction = undefined;
-    this.stalled = false;
     for (const manifest of desired) reach(manifest, this.cluster.now, "runningAt", "wellAt");
     this.succeed("UpgradeSucceeded", "Helm upgrade succeeded");
     this.#rest();
