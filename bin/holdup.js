@@ -32,7 +32,7 @@ function runService({ node, modules }) {
 }
 
 const [major, minor] = process.versions.node.split(".").map(Number);
-if (major < 20 || (major === 20 && minor < 12)) stop(`it needs Node 20.12 or later, and this is ${process.version}.`);
+if (major < 20 || (major === 20 && minor < 18)) stop(`it needs Node 20.18 or later, and this is ${process.version}.`);
 if (!existsSync(cli)) stop("it has not been built. Run `npm ci`, without --ignore-scripts.");
 
 if (["serve", "demo"].includes(args[0]) && !args.includes("--help") && !args.includes("-h")) {

@@ -9,7 +9,7 @@ import { join } from "node:path";
 import { vi } from "vitest";
 import { run } from "./support.ts";
 
-async function freePorts(count) {
+export async function freePorts(count) {
   const servers = Array.from({ length: count }, () => createServer().listen(0, "127.0.0.1"));
   await Promise.all(servers.map((server) => once(server, "listening")));
   const ports = servers.map((server) => server.address().port);
