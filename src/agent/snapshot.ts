@@ -10,7 +10,7 @@ import {
   snapshotBody,
   snapshotOf,
 } from "../flux/snapshot.ts";
-import { MAX_UNCOVERED, MAX_UNREAD, type Unread } from "../flux/snapshot-envelope.ts";
+import { MAX_UNREAD, type Unread } from "../flux/snapshot-envelope.ts";
 import { Problem } from "../incident/problem.ts";
 import { iso } from "../incident/time.ts";
 import { readCustom } from "./custom-resources.ts";
@@ -33,8 +33,6 @@ function isRequired({ group, part }: SnapshotKind): boolean {
 export interface SnapshotOptions {
   logs?: LogScope;
   /** The namespaces that no Alert covers, and why not. */
-  uncovered?: string[];
-  uncoveredBecause?: string;
 }
 
 /** Flux's kinds have moved between versions one by one, so each is looked for in every version of its group. */
@@ -92,8 +90,6 @@ export async function readCluster(read: Reader, outcome: string, options: Snapsh
     custom,
     agentVersion: version,
     unread: unread.slice(0, MAX_UNREAD),
-    uncovered: options.uncovered?.slice(0, MAX_UNCOVERED),
-    uncoveredBecause: options.uncoveredBecause?.slice(0, 300),
   };
 }
 

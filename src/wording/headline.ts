@@ -43,6 +43,9 @@ function waitTitle(incident: Case): string {
 
 function openTitle(incident: Case): string {
   const { name, cause, confidence, heldCount, waitingCount, evidence } = incident;
+  // Another team's fault comes without the evidence that the other titles rest on.
+  if (incident.withheld)
+    return `${name} is ${confidence === "certain" ? "" : "probably "}holding up ${heldCount > 0 ? heldLabel(incident) : "deploys"}`;
   const plain = !situationOf(incident)?.brief;
   if (plain && evidence.early === "wait" && confidence !== "certain") return waitTitle(incident);
   if (plain && isWorkloadFault(cause) && heldCount > 1)

@@ -50,6 +50,7 @@ function waitOf({ cause, root, blockers, reporter, evidence, say }: Case): strin
 
 /** What is wrong, and who waits for it. */
 export function sentenceOf(incident: Incident): string {
+  if (incident.withheld) return `Its root is ${refLabel(incident.root)}, and the rest of the fault is not yours to see.`;
   const it = caseOf(incident);
   const { full, hint } = wordsOf(it);
   const sentence = `${full(it)}${waitOf(it)}${timeoutsOf(it)}.`;

@@ -21,6 +21,7 @@ export function retryCommand(incident: Incident, place?: Place): string | undefi
 }
 
 export function nextLines(incident: Incident, place?: Place): Line[] {
+  if (incident.withheld) return [];
   const then = retryCommand(incident, place);
   return [["Next: ", { code: nextCommand(incident, place) }], ...(then ? [["After a fix outside Git: ", { code: then }]] : [])];
 }
