@@ -78,9 +78,9 @@ export interface Sighting extends Settings {
 }
 
 function faultOf(item: FluxItem, reason: string, message: string): Fault {
-  // After a rollback, Ready tells of the rollback, and Released of the failure.
-  const released = conditionOf(item, "Released");
-  const remediated = /^(Rollback|Uninstall)/.test(reason) && released?.status === "False";
+  // After a rollback, Ready tells of the rollback, and Released or TestSuccess of the failure.
+  const released = ["Released", "TestSuccess"].map((type) => conditionOf(item, type)).find((each) => each?.status === "False");
+  const remediated = /^(Rollback|Uninstall)/.test(reason) && released !== undefined;
   const fault = readError(
     itemRef(item),
     remediated ? (released.reason ?? "") : reason,

@@ -22,7 +22,7 @@ import { relink, watchersOf } from "../roots/relink.ts";
 import type { IncidentState } from "../store/incident.ts";
 import type { FluxObject } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
-import { CHANGE_TO_ERROR_MS, LONGEST_BACK_OFF_MS } from "../store/timings.ts";
+import { CHANGE_TO_ERROR_MS, LONGEST_BACK_OFF_MS, MOMENT_MS } from "../store/timings.ts";
 import type { Failure, Link, Standing } from "../store/trouble.ts";
 import { standingOf, withStanding } from "../store/trouble.ts";
 
@@ -171,8 +171,9 @@ export function recover(store: Store, object: FluxObject, at: number, revision?:
   const note = recoveryNote(store, object, at, revision);
   clearFailure(store, object, at, (incident, standing) => {
     note(incident, standing);
-    // After a failed health check, Flux says so when one passes. A run of a new commit that does not may have had none.
-    const isNew = revision !== standing.lastRevision && !object.decided?.sighted;
+    // After a failed health check, Flux says so when one passes. After a commit to any source, a run that does not may have had none.
+    const committed = revision !== standing.lastRevision || (store.state.commitAt ?? 0) > standing.since + MOMENT_MS;
+    const isNew = committed && !object.decided?.sighted;
     const unchecked = isKustomization(ref) && standing.fault.inCheck && !standing.early && isNew;
     const proves = failsIn.some(({ id, via }) => id === incident.id && store.objects.get(via)?.failure);
     if (mayBeDropped(standing.id) ? restsOn(incident, object) : unchecked && (proves || restsOn(incident, object)))
