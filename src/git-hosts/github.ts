@@ -55,7 +55,11 @@ function tokenSource(api: typeof octokit, { token, app }: Credentials, path: str
       if (!answer) throw new Refusal("app_not_installed", "later");
       installationId = answerAs(idSchema, answer.data).id;
     }
-    return (await auth({ type: "installation", installationId })).token;
+    const grant = await auth({ type: "installation", installationId }).catch((thrown) => {
+      installationId = undefined;
+      throw thrown;
+    });
+    return grant.token;
   };
 }
 
@@ -75,7 +79,7 @@ function connect({ url, api: address }: Repository, credentials: Credentials): G
       .catch(unwrap)
       .catch((thrown) => {
         // An App that was installed anew, or given another permission, needs a new token.
-        if ([401, 403, 404].some((status) => isRefusal(thrown, status))) token = tokenSource(api, credentials, repo);
+        if (isRefusal(thrown, 401) || isRefusal(thrown, 403)) token = tokenSource(api, credentials, repo);
         throw thrown;
       });
     return answerAs(schema, answer.data);

@@ -17,7 +17,7 @@ export function webAddressOf(url: string): string {
 
 const repositorySchema = z.strictObject({
   type: z
-    .enum(["github", "gitlab", "gitea"])
+    .enum(["github", "gitlab", "gitea"], "must be github, gitlab or gitea, which is also for Forgejo")
     .optional()
     .describe("The host that is told of commits; Forgejo is gitea. Without it, commits are only linked."),
   url: z
