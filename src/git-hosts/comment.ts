@@ -2,7 +2,7 @@
 
 import type { Incident } from "../incident/incident.ts";
 import { isKustomization, refKey, refLabel } from "../incident/ref.ts";
-import { counted, listed } from "../incident/words.ts";
+import { clipped, counted, listed } from "../incident/words.ts";
 import type { Line } from "../wording/content.ts";
 import { markOf, titleOf } from "../wording/headline.ts";
 import { factsOf } from "../wording/incident.ts";
@@ -10,11 +10,11 @@ import { nextLines } from "../wording/next.ts";
 import type { Place } from "../wording/settings.ts";
 import { changeLine, sinceLine } from "../wording/since.ts";
 import { lineMarkdown, textMarkdown } from "./markdown.ts";
-import { faultOf } from "./status.ts";
 
 // With these, a comment stays under GitHub's 65,536 characters.
 const MAX_FAULTS = 3;
 const MAX_CLUSTERS = 50;
+const MAX_STATE_LENGTH = 200;
 
 const WORST_FIRST = ["🔴", "🟡", "🟠", "⚪", "🟢"];
 
@@ -41,7 +41,7 @@ function publicLines(incident: Incident, zone: string, place: Place): Line[] {
   const { root, cause, status, affected, heldCount } = incident;
   const held = affected.filter((each) => isKustomization(each) && !each.earlier).map(({ name }) => name);
   const lines = [
-    [`The root is ${refLabel(root)}, and the cause `, { code: cause }, status === "open" ? `: ${faultOf(incident)}.` : "."],
+    [`Root: ${refLabel(root)}. Cause: `, { code: cause }, "."],
     held.length > 0 && [`It ${status === "open" ? "holds" : "held"} up ${listed(held, 5, heldCount)}.`],
     changeLine(incident),
     sinceLine(incident, zone, place),
@@ -67,7 +67,7 @@ function blameLine({ incident: { evidence, status }, company }: Blamed, pullName
 
 function clusterTable(incidents: Incident[]): string {
   const rows = incidents.slice(0, MAX_CLUSTERS).map((incident) => {
-    const state = textMarkdown(titleOf(incident)).replaceAll("|", "\\|");
+    const state = textMarkdown(clipped(titleOf(incident), MAX_STATE_LENGTH)).replaceAll("|", "\\|");
     return `| ${markOf(incident)} ${textMarkdown(incident.cluster)} | ${state} |`;
   });
   const more = incidents.length - rows.length;

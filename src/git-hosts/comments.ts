@@ -8,7 +8,7 @@ import type { Blamed } from "./comment.ts";
 import { type Fault, Faults } from "./faults.ts";
 import { isRefusal } from "./http.ts";
 import { noneIfRefused, type Origin, originOf } from "./origin.ts";
-import { Agenda, type Outbox, retryAt, type Surroundings, UNSURE_MS } from "./outbox.ts";
+import { Agenda, KEPT_MS, type Outbox, retryAt, type Surroundings, UNSURE_MS } from "./outbox.ts";
 
 /** The least time between two edits, and the same where a cluster has joined or a fault has ended. */
 const EDIT_GAP_MS = MINUTE_MS;
@@ -169,9 +169,9 @@ export class Comments implements Outbox {
     return this.#agenda.size();
   }
 
-  dropBefore(time: number): void {
+  tidy(now: number): void {
     for (const { sha, changedAt } of this.#suspects.values()) {
-      if (changedAt >= time || this.#faults.of(sha).some(({ endedAt }) => !endedAt)) continue;
+      if (now - changedAt < KEPT_MS || this.#faults.of(sha).some(({ endedAt }) => !endedAt)) continue;
       this.#update(sha, { dueAt: undefined });
       this.#suspects.delete(sha);
       this.#faults.drop(sha);

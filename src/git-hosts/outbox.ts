@@ -1,17 +1,20 @@
 // What the outboxes of statuses and of comments share.
 
 import { TIMEOUT_MS } from "../destinations/http.ts";
-import { MINUTE_MS, SECOND_MS } from "../incident/time.ts";
+import { DAY_MS, MINUTE_MS, SECOND_MS } from "../incident/time.ts";
 import type { Refusal } from "../notify/destination.ts";
 import { type Rows, Table } from "../rows/rows.ts";
 import type { Budget } from "./budget.ts";
 import type { GitHost } from "./host.ts";
 
-/** A call that got no answer may still be on its way, so nothing follows it sooner than this after it began. */
+/** A call that got no clear answer may still take effect, so nothing follows it sooner than this after it began. */
 export const UNSURE_MS = TIMEOUT_MS + 5 * SECOND_MS;
 
 /** What the host refuses is tried this often, over six hours. An outage is waited out however long it takes. */
 const MAX_TRIES = 8;
+
+/** A commit can take weeks to reach the last cluster, or to get past a fault. */
+export const KEPT_MS = 30 * DAY_MS;
 
 /** What an outbox is lent. */
 export interface Surroundings {
@@ -30,15 +33,15 @@ export interface Outbox {
   step(): Promise<Record<string, unknown> | undefined>;
   /** How many things are owed. */
   backlog(): number;
-  /** Lets go of what has not changed since a time. */
-  dropBefore(time: number): void;
+  /** Lets go of what is old. */
+  tidy(now: number): void;
 }
 
 /** When to try again what has failed this often, if at all. What always fails must not stand in the way of the rest. */
-export function retryAt({ remedy, message }: Refusal, tries: number, triedAt: number): number | undefined {
+export function retryAt({ remedy }: Refusal, tries: number, triedAt: number): number | undefined {
   if (remedy === "message") return tries < MAX_TRIES ? triedAt + 4 ** tries * SECOND_MS : undefined;
   if (tries >= MAX_TRIES) return triedAt + 5 * MINUTE_MS;
-  return triedAt + (message === "no_answer" ? UNSURE_MS : 0);
+  return triedAt + (remedy === "unsure" ? UNSURE_MS : 0);
 }
 
 /** Keys in the order of their times, so that the first is found without reading the others. */

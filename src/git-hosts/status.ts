@@ -5,7 +5,7 @@ import type { CommitNews } from "../incident/commit-news.ts";
 import type { Incident } from "../incident/incident.ts";
 import { refLabel } from "../incident/ref.ts";
 import { clipped, counted } from "../incident/words.ts";
-import { caseOf } from "../wording/case.ts";
+import { caseOf, nameOf } from "../wording/case.ts";
 import { titleOf } from "../wording/headline.ts";
 import { wordsOf } from "../wording/situations.ts";
 import type { Status } from "./host.ts";
@@ -20,20 +20,22 @@ const DOUBTS: Partial<Record<NonNullable<Commit["doubt"]>, string>> = {
 };
 
 /** What is wrong, without the counts that change while an incident is open. */
-export function faultOf(incident: Incident): string {
-  const it = caseOf(incident, "present");
-  return wordsOf(it).brief(it);
+function faultOf(incident: Incident): string {
+  const it = caseOf(incident);
+  return it.status === "open" ? wordsOf(it).brief(it) : titleOf(it);
 }
 
 function descriptionOf(news: CommitNews, incident: Incident | undefined): string {
   const { status, blame, incidents, doubt, missing, uncountedCount } = news;
-  const fault = incident ? `: ${incident.status === "open" ? faultOf(incident) : titleOf(incident)}` : "";
+  const fault = incident ? `: ${faultOf(incident)}` : "";
   const faults = incidents.length > 1 ? `${incidents.length} faults` : "a fault";
   if (blame === "alone") return `It came with ${faults}${fault}`;
   if (blame === "among") return `It is one of several commits that may have brought ${faults}${fault}`;
   switch (status) {
-    case "held":
-      return `It waits behind ${faults}${fault}`;
+    case "held": {
+      const more = incidents.length > 1 ? `, and ${incidents.length - 1} more` : "";
+      return `It waits behind ${incident ? `the incident about ${nameOf(incident.root)}` : "an incident"}${more}`;
+    }
     case "unverified":
       return `It is unverified: ${(doubt && DOUBTS[doubt]) ?? `no outcome is known of ${missing ? refLabel(missing) : "its changes"}`}`;
     case "rolling":

@@ -1,11 +1,11 @@
 import type { CommitNews } from "../incident/commit-news.ts";
 import { refKey } from "../incident/ref.ts";
-import { earliest } from "../incident/time.ts";
+import { DAY_MS, earliest } from "../incident/time.ts";
 import { Refusal } from "../notify/destination.ts";
 import { Table } from "../rows/rows.ts";
 import type { Status } from "./host.ts";
 import { noneIfMissing } from "./http.ts";
-import { Agenda, type Outbox, retryAt, type Surroundings, UNSURE_MS } from "./outbox.ts";
+import { Agenda, KEPT_MS, type Outbox, retryAt, type Surroundings, UNSURE_MS } from "./outbox.ts";
 
 /**
  * The order in which statuses are sent, and how many writes of a host's allowance each rank leaves for those above it:
@@ -16,6 +16,9 @@ import { Agenda, type Outbox, retryAt, type Surroundings, UNSURE_MS } from "./ou
 const RESERVES = { urgent: 0, end: 60, pending: 110, leftover: 110, overtaken: 110 };
 type Rank = keyof typeof RESERVES;
 const RANKS = Object.keys(RESERVES) as Rank[];
+
+/** A success is remembered for as long as it may be taken back. */
+const DONE_KEPT_MS = DAY_MS;
 
 const WORST_FIRST: Status["state"][] = ["failure", "pending", "success"];
 
@@ -92,11 +95,11 @@ export class Statuses implements Outbox {
     const { arrived = 0, live = 0 } = this.#newest.get(`${cluster} ${source}`) ?? {};
     const newest = { arrived: Math.max(arrived, arrivedAt), live: news.status === "live" ? Math.max(live, arrivedAt) : live };
     this.#newest.put(`${cluster} ${source}`, newest);
-    const mark = this.#marks.get(keyOf({ sha, cluster })) ?? { sha, cluster, wanted: [] };
-    const wanted = [...mark.wanted.filter((each) => each.source !== source), { ...status, source, arrivedAt }];
-    // It keeps its place, so that a call which may be on its way is not passed.
-    const at = "owed" in mark ? Math.min(mark.owed?.at ?? now, now + UNSURE_MS) : now;
-    this.#save({ ...mark, wanted, tries: 0, changedAt: now }, at);
+    const before = this.#marks.get(keyOf({ sha, cluster }));
+    const others = before?.wanted.filter((each) => each.source !== source) ?? [];
+    // It keeps its place, so that it does not pass a call that may still take effect.
+    const at = Math.min(before?.owed?.at ?? now, now + UNSURE_MS);
+    this.#save({ ...before, sha, cluster, wanted: [...others, { ...status, source, arrivedAt }], tries: 0, changedAt: now }, at);
   }
 
   #dueAt(rank: Rank): number | undefined {
@@ -164,11 +167,13 @@ export class Statuses implements Outbox {
     return RANKS.reduce((sum, rank) => sum + this.#agenda(rank).size(), 0);
   }
 
-  dropBefore(time: number): void {
-    for (const mark of this.#marks.values().filter(({ changedAt }) => changedAt < time)) {
+  tidy(now: number): void {
+    for (const mark of this.#marks.values()) {
+      const isDone = !mark.owed && worstOf(mark).state === "success";
+      if (now - mark.changedAt < (isDone ? DONE_KEPT_MS : KEPT_MS)) continue;
       this.#save(mark, undefined);
       this.#marks.delete(keyOf(mark));
     }
-    for (const [key, { arrived }] of this.#newest.entries()) if (arrived < time) this.#newest.delete(key);
+    for (const [key, { arrived }] of this.#newest.entries()) if (arrived < now - KEPT_MS) this.#newest.delete(key);
   }
 }

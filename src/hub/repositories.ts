@@ -13,14 +13,10 @@ import type { CommitNews } from "../incident/commit-news.ts";
 import { fingerprint } from "../incident/fingerprint.ts";
 import type { Incident } from "../incident/incident.ts";
 import { gitShaOf, type Repository, repositoryOf } from "../incident/repository.ts";
-import { DAY_MS } from "../incident/time.ts";
 import { LINK_LASTS_MS, signedPath } from "./links.ts";
 import type { Records } from "./records.ts";
 
 const TYPES = { github, gitlab, gitea };
-
-/** A commit can take weeks to reach the last cluster, and its comment is edited for as long. A status needs no past. */
-const KEPT_MS = { statuses: 2 * DAY_MS, comments: 30 * DAY_MS };
 
 export const OUTBOXES = ["comments", "statuses"] as const;
 
@@ -100,6 +96,6 @@ export class Repositories {
   }
 
   tidy(now: number): void {
-    for (const repository of this.all) for (const name of OUTBOXES) repository[name].dropBefore(now - KEPT_MS[name]);
+    for (const repository of this.all) for (const name of OUTBOXES) repository[name].tidy(now);
   }
 }

@@ -7,7 +7,7 @@ import { PUBLIC_URL, startWithHost } from "./support.ts";
 const breaks = (name, message = "kustomize build failed: the password is swordfish") => [
   f.commit(name, "Break it"),
   f.fails("web", name, "BuildFailed", message, { runbook: "https://wiki.internal/web" }),
-  beats(name, "infra", "api"),
+  ...beats(name, "infra", "api"),
 ];
 const textOf = (comment) => comment.replace(/^<!--.*\n/, "").replace(/\]\(.*?\)/g, "]");
 
@@ -38,7 +38,9 @@ test("one comment says what fails, who is held and how to undo it, and follows t
   expect(host.comments(2)).toEqual([expect.stringContaining("🔴 dev and 1 more cluster")]);
   const fix = [f.commit("c", "Fix"), f.applies("infra", "c", "Deployment/infra/dns configured")];
   await service.play([["10:00", fix], ["10:20", mended("c")], ["11:00"]], { cluster: "dev" });
-  expect(host.comments(2)).toEqual([expect.stringMatching(/### 🔴 prod and 1 more[\s\S]*\| 🟢 dev \| .* was fixed after 8 min \|/)]);
+  expect(host.comments(2)).toEqual([
+    expect.stringMatching(/### 🔴 prod and 1 more[\s\S]*\| 🟢 dev \| .* was fixed after 8 min \|/),
+  ]);
   await service.play([["12:00", fix], ["12:20", mended("c")], ["13:00"]]);
   expect(host.comments(2).map(textOf)).toMatchInlineSnapshot(`
     [
@@ -71,7 +73,7 @@ test.each([
   open(host);
   await service.play([...KNOWN, ["2:00", breaks("b")], ["4:00"]]);
   const [comment] = host.comments(2);
-  expect(comment).toMatch(/Kustomization `flux-system\/web`, and the cause `build-failed`[\s\S]*git revert/);
+  expect(comment).toMatch(/Kustomization `flux-system\/web`. Cause: `build-failed`[\s\S]*git revert/);
   expect(comment).toContain(`${PUBLIC_URL}/incidents/`);
   expect(comment + JSON.stringify(host.written)).not.toMatch(/swordfish|signature|\.internal/);
 });
@@ -79,17 +81,21 @@ test.each([
 test("where Flux saw several commits, none is blamed", async () => {
   const { host, service, said } = await startWithHost();
   await service.play([...KNOWN, ["2:00", f.commit("b", "One")], ["2:05", breaks("c")], ["4:00"]]);
-  for (const name of ["b", "c"]) expect(said(name).at(-1)).toMatch(/^pending: It is one of several commits that may have brought/);
+  for (const name of ["b", "c"])
+    expect(said(name).at(-1)).toMatch(/^pending: It is one of several commits that may have brought/);
   expect(host.notes).toMatchObject([{ pull: 3, body: expect.stringContaining("cannot tell which is at fault") }]);
   expect(host.notes[0].body).not.toMatch(/revert|came with/);
 });
 
-test.each([startGithub, startGitlab])("nor where Flux never saw the pull request that was merged just before (%#)", async (start) => {
-  const { host, service } = await startWithHost({ start });
-  await service.play([...KNOWN, ["2:00", breaks("c")], ["4:00"]]);
-  expect(host.notes).toMatchObject([{ pull: 3, body: expect.stringContaining("cannot tell which is at fault") }]);
-  expect(host.notes[0].body).not.toMatch(/revert|came with/);
-});
+test.each([startGithub, startGitlab])(
+  "nor where Flux never saw the pull request that was merged just before (%#)",
+  async (start) => {
+    const { host, service } = await startWithHost({ start });
+    await service.play([...KNOWN, ["2:00", breaks("c")], ["4:00"]]);
+    expect(host.notes).toMatchObject([{ pull: 3, body: expect.stringContaining("cannot tell which is at fault") }]);
+    expect(host.notes[0].body).not.toMatch(/revert|came with/);
+  },
+);
 
 test("a pull request that was rebased is to be reverted whole, and a commit that was pushed gets no comment", async () => {
   const { host, service } = await startWithHost({ merged: ["a"] });
@@ -104,7 +110,9 @@ test("a pull request that was rebased is to be reverted whole, and a commit that
 test("a fault that ends before it settles, or that the policy ignores, gets no comment", async () => {
   const { host, service } = await startWithHost({ policy: { ignore: { rules: [{ name: "dns", ignoreInProgress: true }] } } });
   await service.play([...BROKEN, ["6:00"]]);
-  await service.play([["6:00", KNOWN[0].slice(1).flat()], ["8:00", breaks("b")], ["8:10", beats("b", "web")], ["10:00"]], { cluster: "dev" });
+  await service.play([["6:00", KNOWN[0].slice(1).flat()], ["8:00", breaks("b")], ["8:10", beats("b", "web")], ["10:00"]], {
+    cluster: "dev",
+  });
   expect(await service.incidents()).toMatchObject([{ status: "resolved" }, { muted: true }]);
   expect(host.notes).toEqual([]);
 });
@@ -114,7 +122,11 @@ test("a comment stays with its own episode when the incident reopens after anoth
   await service.play([...KNOWN, ["2:00", breaks("b")], ["4:00", f.commit("c", "Fix"), beats("c", "infra", "web", "api")]]);
   await service.play([["6:00", breaks("d")], ["8:00"]]);
   expect(await service.incidents()).toMatchObject([{ episodeCount: 2 }]);
-  expect([2, 3, 4].map((pull) => host.comments(pull))).toEqual([[expect.stringContaining("🟢")], [], [expect.stringContaining("🔴")]]);
+  expect([2, 3, 4].map((pull) => host.comments(pull))).toEqual([
+    [expect.stringContaining("🟢")],
+    [],
+    [expect.stringContaining("🔴")],
+  ]);
 });
 
 test("a comment that somebody has deleted is not written again", async () => {
@@ -142,10 +154,15 @@ test("a token that may not comment still sets statuses, and doctor says what it 
 
 test("a GitHub App gets its token with the key that GitHub gave, and doctor says when it is not installed", async () => {
   const { host, service, said } = await startWithHost();
-  const app = { HOLDUP_REPOSITORY_FLEET_APP_ID: host.app.id, HOLDUP_REPOSITORY_FLEET_APP_KEY: host.app.key.replaceAll("\n", "\\n") };
+  const app = {
+    HOLDUP_REPOSITORY_FLEET_APP_ID: host.app.id,
+    HOLDUP_REPOSITORY_FLEET_APP_KEY: host.app.key.replaceAll("\n", "\\n"),
+  };
   await service.restart({ variables: { HOLDUP_REPOSITORY_FLEET_TOKEN: "", ...app } });
   host.app.isInstalled = false;
-  expect((await service.get("/v1/checks")).checks).toContainEqual(expect.objectContaining({ cure: "Install the App on the repository." }));
+  expect((await service.get("/v1/checks")).checks).toContainEqual(
+    expect.objectContaining({ cure: "Install the App on the repository." }),
+  );
   host.app.isInstalled = true;
   await service.play([...BROKEN, ["5:00"]]);
   expect([host.comments(2).length, host.app.tokens.splice(0).length]).toEqual([1, 1]);

@@ -23,13 +23,22 @@ async function freePort() {
 async function launch() {
   const [folder, port] = [scratch(), await freePort()];
   const settings = {
-    server: { HTTP_ADDR: "127.0.0.1", HTTP_PORT: port, ROOT_URL: `http://127.0.0.1:${port}/`, DISABLE_SSH: true, OFFLINE_MODE: true },
+    server: {
+      HTTP_ADDR: "127.0.0.1",
+      HTTP_PORT: port,
+      ROOT_URL: `http://127.0.0.1:${port}/`,
+      DISABLE_SSH: true,
+      OFFLINE_MODE: true,
+    },
     database: { DB_TYPE: "sqlite3", PATH: `${folder}/gitea.db`, SQLITE_JOURNAL_MODE: "WAL" },
     security: { INSTALL_LOCK: true, PASSWORD_HASH_ALGO: "pbkdf2_v1" },
     "cron.update_checker": { ENABLED: false },
     log: { LEVEL: "Error" },
   };
-  const sections = Object.entries(settings).map(([name, values]) => [`[${name}]`, ...Object.entries(values).map((pair) => pair.join(" = "))]);
+  const sections = Object.entries(settings).map(([name, values]) => [
+    `[${name}]`,
+    ...Object.entries(values).map((pair) => pair.join(" = ")),
+  ]);
   writeFileSync(`${folder}/app.ini`, ["I_AM_BEING_UNSAFE_RUNNING_AS_ROOT = true", ...sections.flat()].join("\n"));
   const flags = ["--config", `${folder}/app.ini`, "--work-path", folder];
   const env = { PATH: process.env.PATH, HOME: folder };
@@ -55,13 +64,19 @@ export async function startGitea() {
   };
   const repo = (method, path, body?) => api(method, `/repos/acme/fleet${path}`, body);
   await api("POST", "/user/repos", { name: "fleet", private: true, auto_init: true, default_branch: "main" });
-  await api("POST", "/admin/users", { username: "holdup", email: "holdup@example.com", password: PASSWORD, must_change_password: false });
+  await api("POST", "/admin/users", {
+    username: "holdup",
+    email: "holdup@example.com",
+    password: PASSWORD,
+    must_change_password: false,
+  });
   await repo("PUT", "/collaborators/holdup", { permission: "write" });
   const grant = { name: "holdup", scopes: ["write:repository", "write:issue"] };
   const { sha1: token } = await api("POST", "/users/holdup/tokens", grant, "holdup");
   const gate = await front((url, init) => fetch(origin + url, init));
   let files = 0;
-  const addFile = (message, more = {}) => repo("POST", `/contents/${++files}.yaml`, { content: btoa("kind: List"), message, ...more });
+  const addFile = (message, more = {}) =>
+    repo("POST", `/contents/${++files}.yaml`, { content: btoa("kind: List"), message, ...more });
   return {
     ...{ origin, gate, token, api, violations: [] },
     settings: { type: "gitea", url: `${origin}/acme/fleet`, api: `${gate.origin}/api/v1` },
@@ -71,7 +86,9 @@ export async function startGitea() {
       await addFile(title, { new_branch: head });
       const { number } = await repo("POST", "/pulls", { title, head, base: "main" });
       // Gitea first checks, in the background, whether it can be merged.
-      await expect.poll(() => repo("POST", `/pulls/${number}/merge`, { Do: "merge" }), { timeout: 60_000, interval: 1000 }).toBe("");
+      await expect
+        .poll(() => repo("POST", `/pulls/${number}/merge`, { Do: "merge" }), { timeout: 60_000, interval: 1000 })
+        .toBe("");
       return { sha: (await repo("GET", `/pulls/${number}`)).merge_commit_sha, pull: number };
     },
     statuses: async (sha, cluster = "prod") =>

@@ -1,48 +1,21 @@
-// The Hub's jobs for a repository, without workerd, so that hours of a large fleet take seconds.
-import { expect, test, vi } from "vitest";
-import { readConfig } from "../../src/config.ts";
-import { Metrics } from "../../src/hub/metrics.ts";
-import { Records } from "../../src/hub/records.ts";
-import { Repositories } from "../../src/hub/repositories.ts";
-import { repositoryJobs } from "../../src/hub/repository-jobs.ts";
-import { Runner } from "../../src/hub/runner.ts";
-import { MapRows } from "../../src/rows/rows.ts";
+import { expect, test } from "vitest";
 import { HOUR, MINUTE, START } from "../support/flux.ts";
+import { hubOn } from "./hub.ts";
 import { startGithub, startGitlab } from "./servers.ts";
 
 const CLUSTERS = Array.from({ length: 50 }, (_, index) => `edge-${index}`);
 const SOURCE = { kind: "GitRepository", namespace: "flux-system", name: "flux-system" };
 
-function fleetOn(host, { gapless = false } = {}) {
-  vi.spyOn(console, "log").mockImplementation(() => {});
-  const fleet = { now: START, alarmAt: Number.POSITIVE_INFINITY, mostRequests: 0 };
-  host.now = () => fleet.now;
-  const wake = (at = Number.POSITIVE_INFINITY) => {
-    fleet.alarmAt = Math.min(fleet.alarmAt, at);
-  };
-  const object = { rows: new MapRows(), now: host.now, atomically: (work) => work(), wake };
-  const policy = { repositories: { fleet: { ...host.settings, ...(gapless && { type: "gitea" }) } } };
-  const config = readConfig({ HOLDUP_CONFIG: JSON.stringify(policy), HOLDUP_REPOSITORY_FLEET_TOKEN: host.token });
-  const repositories = new Repositories(object, config, new Records(object.rows, () => undefined));
-  const runner = new Runner(object, repositoryJobs({ ...object, repositories, metrics: new Metrics(object.rows) }));
-  return Object.assign(fleet, {
-    async pass(ms) {
-      const until = fleet.now + ms;
-      for (runner.arm(); fleet.alarmAt <= until; ) {
-        Object.assign(fleet, { now: Math.max(fleet.now, fleet.alarmAt), alarmAt: Number.POSITIVE_INFINITY });
-        const before = host.gate.calls.length;
-        runner.start();
-        await runner.idle();
-        fleet.mostRequests = Math.max(fleet.mostRequests, host.gate.calls.length - before);
-      }
-      fleet.now = until;
-    },
+function fleetOn(host) {
+  const hub = hubOn(host, START);
+  return Object.assign(hub, {
+    pass: (ms) => hub.advance(hub.now + ms),
     /** A commit arrives in every cluster, and a minute later it is live, or has broken something. */
     async rollOut(name, end = { status: "live" }) {
-      const news = { source: SOURCE, sha: host.push(name).sha, arrivedAt: fleet.now, incidents: [], uncountedCount: 0 };
-      for (const cluster of CLUSTERS) repositories.accept(cluster, [{ ...news, status: "rolling" }]);
-      await fleet.pass(MINUTE);
-      for (const cluster of CLUSTERS) repositories.accept(cluster, [{ ...news, ...end }]);
+      const news = { source: SOURCE, sha: host.push(name).sha, arrivedAt: hub.now, incidents: [], uncountedCount: 0 };
+      for (const cluster of CLUSTERS) hub.repositories.accept(cluster, [{ ...news, status: "rolling" }]);
+      await hub.advance(hub.now + MINUTE);
+      for (const cluster of CLUSTERS) hub.repositories.accept(cluster, [{ ...news, ...end }]);
       return news.sha;
     },
     shown: (sha) => [...new Set(CLUSTERS.map((cluster) => host.statuses(sha, cluster).at(-1)?.state))],
@@ -97,8 +70,20 @@ test("a host with room gets every status", async () => {
 
 test("one alarm stays within Cloudflare's 50 requests, on a host that needs no pause between them", async () => {
   const host = await startGithub();
-  host.settings.api = `${host.gate.origin}/api/v3`;
-  const fleet = fleetOn(host, { gapless: true });
+  // Gitea takes a status as GitHub does.
+  Object.assign(host.settings, { type: "gitea", api: `${host.gate.origin}/api/v3` });
+  const fleet = fleetOn(host);
   expect(fleet.shown(await fleet.rollOut("a"))).toEqual(["pending"]);
   expect(fleet.mostRequests).toBeLessThanOrEqual(36);
+});
+
+test("what is long done is forgotten", async () => {
+  const fleet = fleetOn(await startGitlab());
+  await fleet.rollOut("a");
+  await fleet.pass(MINUTE);
+  const marks = () => fleet.rows.list(`${fleet.repositories.all[0].prefix}statuses`).length;
+  fleet.repositories.tidy(fleet.now + HOUR);
+  expect(marks()).toBe(50);
+  fleet.repositories.tidy(fleet.now + 25 * HOUR);
+  expect(marks()).toBe(0);
 });

@@ -96,7 +96,10 @@ function githubApp(github, app) {
   const { publicKey, privateKey } = generateKeyPairSync("rsa", { modulusLength: 2048 });
   github.app = { id: "4711", key: privateKey.export({ type: "pkcs1", format: "pem" }), isInstalled: true, tokens: [] };
   const isApp = (c) => {
-    const [header, claims = "", signature = ""] = c.req.header("authorization").replace(/^bearer /i, "").split(".");
+    const [header, claims = "", signature = ""] = c.req
+      .header("authorization")
+      .replace(/^bearer /i, "")
+      .split(".");
     const isSigned = createVerify("RSA-SHA256").update(`${header}.${claims}`).verify(publicKey, signature, "base64url");
     return isSigned && String(JSON.parse(Buffer.from(claims, "base64url")).iss) === github.app.id;
   };
@@ -206,7 +209,9 @@ export function startGitlab() {
     const note = write(c.req.param("id"), body);
     return note ? c.json(note) : missing(c);
   };
-  app.get("/merge_requests/:id/notes", (c) => c.json(gitlab.notes.filter(({ pull }) => pull === Number(c.req.param("id"))).reverse()));
+  app.get("/merge_requests/:id/notes", (c) =>
+    c.json(gitlab.notes.filter(({ pull }) => pull === Number(c.req.param("id"))).reverse()),
+  );
   app.post("/merge_requests/:id/notes", withBody(gitlab.addNote.bind(gitlab)));
   app.put("/merge_requests/:pull/notes/:id", withBody(gitlab.editNote.bind(gitlab)));
   return served(gitlab, "gitlab", app);

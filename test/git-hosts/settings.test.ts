@@ -42,7 +42,8 @@ test.each([
   [{ url: URL, sources: ["flux-system"] }, {}, /sources\.0: must be a source's namespace\/name/],
 ])("a wrong repository is named, and its secrets are not: %j", (repository, secrets, error) => {
   const variables = Object.entries(secrets).map(([name, value]) => [`HOLDUP_REPOSITORY_MY_FLEET_${name}`, value]);
-  const read = () => readConfig({ HOLDUP_CONFIG: JSON.stringify({ repositories: { "my-fleet": repository } }), ...Object.fromEntries(variables) });
+  const read = () =>
+    readConfig({ HOLDUP_CONFIG: JSON.stringify({ repositories: { "my-fleet": repository } }), ...Object.fromEntries(variables) });
   expect(read).toThrow(error);
   expect(read).not.toThrow(/secrets/);
 });

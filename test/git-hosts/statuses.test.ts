@@ -7,25 +7,28 @@ import { startWithHost } from "./support.ts";
 const ROLLING = "pending: It is rolling out";
 const LIVE = "success: It is live";
 
-test.each([startGithub, startGitlab])("the culprit fails, a bystander says behind what it waits, and the fix succeeds (%#)", async (start) => {
-  const { host, service, said } = await startWithHost({ start });
-  await service.play([...BROKEN, ["5:00", f.commit("c", "Other"), f.waits("web", "c"), beats("c", "api")], ["9:00"]]);
-  expect(said("a")).toEqual([ROLLING, LIVE]);
-  expect(said("b")).toEqual([ROLLING, "failure: It came with a fault: Deployment infra/dns is not ready"]);
-  expect(said("c").at(-1)).toBe("pending: It waits behind a fault: Deployment infra/dns is not ready");
-  await service.play([
-    ["10:00", f.commit("d", "Fix"), f.applies("infra", "d", "Deployment/infra/dns configured")],
-    ["10:20", mended("d")],
-    ["12:00"],
-  ]);
-  expect(["b", "c", "d"].map((name) => said(name).at(-1))).toEqual([
-    "failure: It came with a fault: Deployment infra/dns was fixed after 8 min",
-    LIVE,
-    LIVE,
-  ]);
-  expect([1, 2, 3, 4].map((pull) => host.comments(pull).length)).toEqual([0, 1, 0, 0]);
-  expect(host.violations).toEqual([]);
-});
+test.each([startGithub, startGitlab])(
+  "the culprit fails, a bystander says behind what it waits, and the fix succeeds (%#)",
+  async (start) => {
+    const { host, service, said } = await startWithHost({ start });
+    await service.play([...BROKEN, ["5:00", f.commit("c", "Other"), f.waits("web", "c"), beats("c", "api")], ["9:00"]]);
+    expect(said("a")).toEqual([ROLLING, LIVE]);
+    expect(said("b")).toEqual([ROLLING, "failure: It came with a fault: Deployment infra/dns is not ready"]);
+    expect(said("c").at(-1)).toBe("pending: It waits behind the incident about Deployment infra/dns");
+    await service.play([
+      ["10:00", f.commit("d", "Fix"), f.applies("infra", "d", "Deployment/infra/dns configured")],
+      ["10:20", mended("d")],
+      ["12:00"],
+    ]);
+    expect(["b", "c", "d"].map((name) => said(name).at(-1))).toEqual([
+      "failure: It came with a fault: Deployment infra/dns was fixed after 8 min",
+      LIVE,
+      LIVE,
+    ]);
+    expect([1, 2, 3, 4].map((pull) => host.comments(pull).length)).toEqual([0, 1, 0, 0]);
+    expect(host.violations).toEqual([]);
+  },
+);
 
 test("a commit whose fault heals by itself succeeds, also as a part of a later one", async () => {
   const { service, said } = await startWithHost();
@@ -36,10 +39,17 @@ test("a commit whose fault heals by itself succeeds, also as a part of a later o
 
 test("a success is corrected when a failure proves to come from the commit, and stays so when the incident is closed", async () => {
   const { service, said } = await startWithHost();
-  await service.play([...KNOWN, ["2:00", f.commit("b", "Bump"), f.applies("web", "b", "Deployment/apps/web configured")]]);
-  await service.play([["2:05", beats("b", "infra", "web", "api")], ["3:00"]]);
+  const testFails = f.release(
+    "apps/web",
+    "error",
+    "TestFailed",
+    "Helm test failed for release apps/web.v2 with chart app@1: failed",
+  );
+  const changed = f.applies("web", "b", "HelmRelease/apps/web configured");
+  await service.play([...KNOWN, ["2:00", f.commit("b", "Bump"), changed, beats("b", "infra", "web", "api")]]);
+  await service.play([["2:30", f.upgrades("apps/web")], ["3:00"]]);
   expect(said("b").at(-1)).toBe(LIVE);
-  await service.play([["4:00", f.timesOut("web", "b", 2 * f.MINUTE, "Deployment/apps/web")], ["4:10"]]);
+  await service.play([["4:00", testFails], ["4:10"]]);
   expect(said("b").at(-1)).toMatch(/^failure: .*web/);
   const [{ id }] = await service.incidents();
   expect((await service.call("POST", `/v1/incidents/${id}/resolve`, { by: "Sam" })).status).toBe(200);
@@ -60,7 +70,9 @@ test("after an outage and a restart the host is told the present, once", async (
   await service.play([...KNOWN, ["2:00", f.commit("b", "Bump"), beats("b", "infra", "web", "api")], ["30:00"]]);
   expect(host.gate.calls.length).toBeLessThan(25);
   const { checks } = await service.get("/v1/checks");
-  expect(checks).toContainEqual(expect.objectContaining({ level: "error", text: expect.stringMatching(/GitHub \(fleet\) for statuses.*503/) }));
+  expect(checks).toContainEqual(
+    expect.objectContaining({ level: "error", text: expect.stringMatching(/GitHub \(fleet\) for statuses.*503/) }),
+  );
   const metrics = await (await service.call("GET", "/metrics")).text();
   expect(metrics).toContain('holdup_repository_backlog{repository="fleet",method="statuses"} 2');
   expect(metrics).toMatch(/holdup_repository_failures\{repository="fleet",method="statuses"\} \d\d/);
@@ -90,10 +102,17 @@ test("each source's commits go to its own repository, and those of an artifact t
   const apps = await startGitlab();
   const origin = apps.merge("origin");
   const { host, service } = await startWithHost();
-  const repositories = { fleet: host.settings, apps: { ...apps.settings, sources: ["OCIRepository/*/shop"], clusters: ["prod"] } };
+  const repositories = {
+    fleet: host.settings,
+    apps: { ...apps.settings, sources: ["OCIRepository/*/shop"], clusters: ["prod"] },
+  };
   await service.restart({ policy: { repositories }, variables: { HOLDUP_REPOSITORY_APPS_TOKEN: apps.token } });
-  const artifact = (name) => ({ revision: `latest@sha256:${name.repeat(64)}`, ...(name === "2" && { originRevision: f.sha("origin") }) });
-  const stored = (name) => f.event("OCIRepository", "shop", "info", "NewArtifact", "stored artifact with revision 'x'", artifact(name));
+  const artifact = (name) => ({
+    revision: `latest@sha256:${name.repeat(64)}`,
+    ...(name === "2" && { originRevision: f.sha("origin") }),
+  });
+  const stored = (name) =>
+    f.event("OCIRepository", "shop", "info", "NewArtifact", "stored artifact with revision 'x'", artifact(name));
   const on = (name, event) => ({ ...event, metadata: { ...event.metadata, ...artifact(name) } });
   await service.play([
     ...KNOWN,

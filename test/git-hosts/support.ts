@@ -13,6 +13,7 @@ export async function startWithHost({ start = startGithub, merged = ["a", "b", "
     variables: { HOLDUP_REPOSITORY_FLEET_TOKEN: host.token, HOLDUP_PUBLIC_URL: PUBLIC_URL, ...variables },
   });
   host.now = () => service.now;
-  const said = (name, cluster?) => host.statuses(commits[name].sha, cluster).map(({ state, description }) => `${state}: ${description}`);
+  const said = (name, cluster?) =>
+    host.statuses(commits[name].sha, cluster).map(({ state, description }) => `${state}: ${description}`);
   return { host, service, commits, said };
 }

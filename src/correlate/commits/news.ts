@@ -6,6 +6,7 @@ import { refKey, toRef } from "../../incident/ref.ts";
 import { gitShaOf, repositoryOf } from "../../incident/repository.ts";
 import { type Rows, Table } from "../../rows/rows.ts";
 import type { CommitState } from "../store/commit.ts";
+import type { Store } from "../store/store.ts";
 import { arrivalsOf } from "./revisions.ts";
 import type { Rollout } from "./rollout.ts";
 import type { Verdict } from "./view.ts";
@@ -53,10 +54,17 @@ function neededLaterCommit({ store, log }: Rollout, { revision, liveAt = 0 }: Co
 function blameOf(rollout: Rollout, commit: CommitState, heldBy: string[]): Pick<CommitNews, "blame" | "incidents"> {
   const { blame = {}, healed = [], liveAt } = commit;
   const isCleared = (id: string): boolean => healed.includes(id) || (liveAt !== undefined && !neededLaterCommit(rollout, commit));
-  const alone = Object.keys(blame).filter((id) => blame[id] === "alone" && (heldBy.includes(id) || !isCleared(id)));
+  const own = Object.keys(blame).filter((id) => blame[id] === "alone");
+  const alone = [...new Set([...heldBy.filter((id) => own.includes(id)), ...own.filter((id) => !isCleared(id)).sort()])];
   if (alone.length > 0) return { blame: "alone", incidents: alone };
   const among = heldBy.filter((id) => blame[id] === "among");
   return among.length > 0 ? { blame: "among", incidents: among } : { incidents: heldBy.slice(0, MAX_INCIDENTS) };
+}
+
+/** A commit is blamed when its incident is published, and is then reviewed again. Until then it looks like a bystander. */
+function awaitsBlame(store: Store, { revision, blame }: CommitState, id: string): boolean {
+  const { commit, early } = store.incidents.get(id)?.finding ?? {};
+  return commit === revision && early !== "wait" && !blame?.[id] && store.set("outbox").get(id) !== undefined;
 }
 
 /** Marks a commit that has just been reviewed, if its Git host is told of commits and there is news. */
@@ -65,7 +73,7 @@ export function noteNews(rollout: Rollout, commit: CommitState, { status, heldBy
   const { source } = rollout.log;
   const repository = repositoryOf(store.settings.repositories, store.cluster, source);
   const sha = gitShaOf(commit.originRevision ?? commit.revision, source);
-  if (!repository?.type || !sha) return;
+  if (!repository?.type || !sha || heldBy.some((id) => awaitsBlame(store, commit, id))) return;
   const missing = counted.find(({ dueAt }) => store.now >= dueAt)?.ref;
   const news: CommitNews = {
     source,
@@ -76,10 +84,9 @@ export function noteNews(rollout: Rollout, commit: CommitState, { status, heldBy
     ...blameOf(rollout, commit, commit.liveAt ? [] : heldBy),
     ...(status === "unverified" && !commit.liveAt && { doubt, missing: missing && toRef(missing) }),
   };
-  // A status names its first incident, so it is rewritten when that is published with another root, or has ended.
-  const [id = ""] = news.incidents;
-  const { status: state, finding } = store.incidents.get(id) ?? {};
-  const reported = fingerprint([repository.url, news, state, finding?.root, finding?.cause]);
+  // The status of a commit that is blamed says how its first incident stands. Any other names only the root.
+  const incident = store.incidents.get(news.incidents[0]);
+  const reported = fingerprint([repository.url, news, news.blame ? incident?.version : incident?.finding.root]);
   if (reported !== commit.reported) new UnsentCommits(store.rows).add(news);
   commit.reported = reported;
 }

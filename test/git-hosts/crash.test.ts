@@ -12,7 +12,9 @@ const HOSTS = [["GitHub", startGithub], ["GitLab", startGitlab], ...(hasGitea ? 
 /** The recording with the host's hashes, moved to end just now, and cut where the repair begins. */
 function crashLoop(shas) {
   const events = recording("helm-crashloop");
-  const commits = events.filter(({ reason, involvedObject }) => reason === "NewArtifact" && involvedObject.kind === "GitRepository");
+  const commits = events.filter(
+    ({ reason, involvedObject }) => reason === "NewArtifact" && involvedObject.kind === "GitRepository",
+  );
   const hashes = commits.map(({ metadata }) => metadata.revision.slice(-40));
   const shift = Date.now() - Date.parse(events.at(-1).timestamp);
   const moved = events
@@ -47,7 +49,9 @@ test.each(HOSTS)(
     await killed.promise;
     host.gate.swallows = () => false;
     service = await serving(data, variables);
-    await expect.poll(() => last(bad), PATIENT).toMatchObject({ state: "failure", description: expect.stringContaining("longhorn") });
+    await expect
+      .poll(() => last(bad), PATIENT)
+      .toMatchObject({ state: "failure", description: expect.stringContaining("longhorn") });
     expect(await host.comments(bad.pull)).toEqual([expect.stringMatching(/🔴 prod: .*longhorn[\s\S]*git revert/)]);
 
     host.gate.outage = 502;
@@ -56,11 +60,15 @@ test.each(HOSTS)(
     await expect.poll(() => host.gate.calls.length, PATIENT).toBeGreaterThan(callsBefore + 3);
     host.gate.outage = undefined;
 
-    await expect.poll(() => host.comments(bad.pull), PATIENT).toEqual([expect.stringMatching(/🟢 prod: .*was fixed after \d+ min/)]);
-    await expect.poll(() => last(fix), PATIENT).toMatchObject({
-      state: "success",
-      url: `https://holdup.example.com/commits?cluster=prod&sha=${fix.sha}`,
-    });
+    await expect
+      .poll(() => host.comments(bad.pull), PATIENT)
+      .toEqual([expect.stringMatching(/🟢 prod: .*was fixed after \d+ min/)]);
+    await expect
+      .poll(() => last(fix), PATIENT)
+      .toMatchObject({
+        state: "success",
+        url: `https://holdup.example.com/commits?cluster=prod&sha=${fix.sha}`,
+      });
     await expect.poll(async () => (await last(good)).state, PATIENT).toBe("success");
     await expect.poll(async () => (await last(bad)).description, PATIENT).toMatch(/was fixed after/);
     expect((await host.statuses(bad.sha)).map(({ state }) => state)).not.toContain("success");
