@@ -3,7 +3,7 @@
 import type { Incident } from "../incident/incident.ts";
 import { isKustomization, refKey, refLabel } from "../incident/ref.ts";
 import { clipped, counted, listed } from "../incident/words.ts";
-import type { Line } from "../wording/content.ts";
+import { type Line, lineText } from "../wording/content.ts";
 import { markOf, titleOf } from "../wording/headline.ts";
 import { factsOf } from "../wording/incident.ts";
 import { nextLines } from "../wording/next.ts";
@@ -18,8 +18,11 @@ const MAX_STATE_LENGTH = 200;
 
 const WORST_FIRST = ["🔴", "🟡", "🟠", "⚪", "🟢"];
 
-/** What Flux fetched with a commit, as the host knows it: the commit `alone`, more of its `pull` request, or `others` too. */
-export type Company = "alone" | "pull" | "others";
+/**
+ * What Flux fetched with a commit, as the host knows it: the commit `alone`, the branch that it is the `merge` of, more of
+ * its `pull` request, or `others` too.
+ */
+export type Company = "alone" | "merge" | "pull" | "others";
 
 export interface Blamed {
   incident: Incident;
@@ -36,25 +39,31 @@ export interface Telling {
   linkTo: (id: string) => string | undefined;
 }
 
+function heldLines({ status, affected, heldCount }: Incident): Line[] {
+  const names = affected.filter((each) => isKustomization(each) && !each.earlier).map(({ name }) => name);
+  return names.length > 0 ? [[`It ${status === "open" ? "holds" : "held"} up ${listed(names, 5, heldCount)}.`]] : [];
+}
+
 /** For strangers: names and the cause. Nothing here quotes a log, an error or an annotation. */
 function publicLines(incident: Incident, zone: string, place: Place): Line[] {
-  const { root, cause, status, affected, heldCount } = incident;
-  const held = affected.filter((each) => isKustomization(each) && !each.earlier).map(({ name }) => name);
-  const lines = [
-    [`Root: ${refLabel(root)}. Cause: `, { code: cause }, "."],
-    held.length > 0 && [`It ${status === "open" ? "holds" : "held"} up ${listed(held, 5, heldCount)}.`],
-    changeLine(incident),
-    sinceLine(incident, zone, place),
-  ];
-  return lines.filter((line) => Array.isArray(line));
+  const cause = [`Root: ${refLabel(incident.root)}. Cause: `, { code: incident.cause }, "."];
+  return [cause, changeLine(incident), sinceLine(incident, zone, place), ...heldLines(incident)].filter(
+    (line) => line !== undefined,
+  );
 }
 
 function privateLines(incident: Incident, timeZone: string, place: Place): Line[] {
-  const facts = factsOf(incident, { timeZone, place }).map(([lead, reason, ...rest]): Line => {
-    const second = lead === "Why: " && typeof reason === "string" ? { code: reason } : reason;
-    return [lead ?? [], second ?? [], rest].flat();
-  });
-  return [...facts, ...(incident.status === "open" ? nextLines(incident, place) : [])];
+  const facts = factsOf(incident, { timeZone, place, withoutChain: true }).map((line) =>
+    line[0] === "Why: " ? ["Why: ", { code: lineText(line.slice(1)) }] : line,
+  );
+  return [...facts, ...heldLines(incident), ...(incident.status === "open" ? nextLines(incident, place) : [])];
+}
+
+/** What follows `git revert`. The wording knows a merge only by its subject, which can be the pull request's title. */
+function revertOf({ incident: { evidence }, company }: Blamed): string | undefined {
+  const { revert, commit } = evidence;
+  if (company === "pull" || company === "others") return undefined;
+  return revert && company === "merge" && !commit?.subject?.startsWith("Merge ") ? `${revert} -m 1` : revert;
 }
 
 /** Who is blamed. A revert of the last commit does not undo those that came with it. */
@@ -78,7 +87,7 @@ function clusterTable(incidents: Incident[]): string {
 function section(same: Blamed[], { pullName, isPrivate, timeZone, placeOf, linkTo }: Telling): string {
   const lead = same[0] as Blamed;
   const { id, cluster, evidence } = lead.incident;
-  const shown = { ...lead.incident, evidence: { ...evidence, revert: lead.company === "alone" ? evidence.revert : undefined } };
+  const shown = { ...lead.incident, evidence: { ...evidence, revert: revertOf(lead) } };
   const url = linkTo(id);
   const lines = (isPrivate ? privateLines : publicLines)(shown, timeZone, placeOf(cluster));
   if (url)
@@ -94,7 +103,7 @@ function section(same: Blamed[], { pullName, isPrivate, timeZone, placeOf, linkT
 
 /** With nothing blamed, it takes back what an earlier comment said. */
 export function commentOf(blamed: Blamed[], telling: Telling): string {
-  if (blamed.length === 0) return `### ⚪ Holdup no longer traces a fault to this ${telling.pullName}`;
+  if (blamed.length === 0) return `### ⚪ Holdup no longer reports a fault of this ${telling.pullName}`;
   const badness = ({ incident }: Blamed): number => WORST_FIRST.indexOf(markOf(incident));
   const sorted = blamed.toSorted((a, b) => badness(a) - badness(b) || a.incident.startedAt.localeCompare(b.incident.startedAt));
   const faults = [...Map.groupBy(sorted, ({ incident }) => `${refKey(incident.root)} ${incident.cause}`).values()];

@@ -1,11 +1,10 @@
 import * as z from "zod";
 import type { Repository } from "../incident/repository.ts";
 import { iso } from "../incident/time.ts";
+import { anyObject, commentsSchema, comparisonSchema, idSchema } from "./answers.ts";
 import type { Credentials, GitHost, HostType } from "./host.ts";
 import { isRefusal, jsonApi, noneIfMissing } from "./http.ts";
 
-const idSchema = z.object({ id: z.number() });
-const shaSchema = z.object({ sha: z.string() });
 const repositorySchema = z.object({ private: z.boolean().optional(), permissions: z.object({ push: z.boolean() }).nullish() });
 
 function connect({ url, api }: Repository, { token }: Credentials): GitHost {
@@ -29,25 +28,20 @@ function connect({ url, api }: Repository, { token }: Credentials): GitHost {
       return found && { state: found.status, description: found.description };
     },
     setStatus: async ({ sha, context, state, description, url }) => {
-      await call(z.object({}), "POST", `/statuses/${sha}`, { context, state, description, target_url: url }).catch(
+      await call(anyObject, "POST", `/statuses/${sha}`, { context, state, description, target_url: url }).catch(
         async (thrown) => {
           // A commit that Gitea lacks gets a 500, which must not be taken for an outage. Reading it gets a 404.
-          if (isRefusal(thrown, 500)) await call(shaSchema, "GET", `/git/commits/${sha}?stat=false&files=false`);
+          if (isRefusal(thrown, 500)) await call(anyObject, "GET", `/git/commits/${sha}?stat=false&files=false`);
           throw thrown;
         },
       );
     },
     pullOf: async (sha) =>
       (await call(z.object({ number: z.number() }), "GET", `/commits/${sha}/pull`).catch(noneIfMissing))?.number,
-    commitsBetween: async (from, to) => {
-      const schema = z.object({ commits: z.array(shaSchema.extend({ parents: z.array(shaSchema) })) });
-      const { commits } = await call(schema, "GET", `/compare/${from}...${to}?files=false&verification=false`);
-      return commits.map(({ sha, parents }) => ({ sha, parents: parents.map((parent) => parent.sha) }));
-    },
-    comments: (pull, since) =>
-      call(z.array(idSchema.extend({ body: z.string() })), "GET", `/issues/${pull}/comments?since=${iso(since)}`),
-    addComment: async (pull, body) => (await call(idSchema, "POST", `/issues/${pull}/comments`, { body })).id,
-    editComment: async (_, id, body) => void (await call(z.object({}), "PATCH", `/issues/comments/${id}`, { body })),
+    commitsBetween: (from, to) => call(comparisonSchema, "GET", `/compare/${from}...${to}?files=false&verification=false`),
+    comments: (pull, since) => call(commentsSchema, "GET", `/issues/${pull}/comments?since=${iso(since)}`),
+    addComment: (pull, body) => call(idSchema, "POST", `/issues/${pull}/comments`, { body }),
+    editComment: async (_, id, body) => void (await call(anyObject, "PATCH", `/issues/comments/${id}`, { body })),
   };
 }
 

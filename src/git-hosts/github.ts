@@ -6,10 +6,10 @@ import type { Repository } from "../incident/repository.ts";
 import { iso, MINUTE_MS, SECOND_MS } from "../incident/time.ts";
 import { VERSION } from "../incident/version.ts";
 import { Refusal } from "../notify/destination.ts";
+import { anyObject, commentsSchema, comparisonSchema, idSchema } from "./answers.ts";
 import type { Credentials, GitHost, HostType } from "./host.ts";
 import { answerAs, hostRefusalOf, isRefusal, noneIfMissing } from "./http.ts";
 
-const idSchema = z.object({ id: z.number() });
 const pullSchema = z.object({
   number: z.number(),
   merged_at: z.string().nullish(),
@@ -53,7 +53,7 @@ function tokenSource(api: typeof octokit, { token, app }: Credentials, path: str
       const headers = { authorization: `bearer ${(await auth({ type: "app" })).token}` };
       const answer = await api(`GET ${path}/installation`, { headers }).catch(unwrap).catch(noneIfMissing);
       if (!answer) throw new Refusal("app_not_installed", "later");
-      installationId = answerAs(idSchema, answer.data).id;
+      installationId = answerAs(idSchema, answer.data);
     }
     const grant = await auth({ type: "installation", installationId }).catch((thrown) => {
       installationId = undefined;
@@ -95,27 +95,21 @@ function connect({ url, api: address }: Repository, credentials: Credentials): G
       return (await call(schema, "GET", `/commits/${sha}/statuses`, { per_page: 100 })).find((each) => each.context === context);
     },
     setStatus: async ({ sha, context, state, description, url }) => {
-      await call(z.object({}), "POST", `/statuses/${sha}`, { context, state, description, target_url: url });
+      await call(anyObject, "POST", `/statuses/${sha}`, { context, state, description, target_url: url });
     },
     pullOf: async (sha) => {
       // Off the default branch, the list also has open pull requests that merely contain the commit.
       const merged = (await call(z.array(pullSchema), "GET", `/commits/${sha}/pulls`)).filter((pull) => pull.merged_at !== null);
       return (merged.find((pull) => pull.merge_commit_sha === sha) ?? (merged.length === 1 ? merged[0] : undefined))?.number;
     },
-    commitsBetween: async (from, to) => {
-      const schema = z.object({
-        commits: z.array(z.object({ sha: z.string(), parents: z.array(z.object({ sha: z.string() })) })),
-      });
-      const { commits } = await call(schema, "GET", `/compare/${from}...${to}`);
-      return commits.map(({ sha, parents }) => ({ sha, parents: parents.map((parent) => parent.sha) }));
-    },
+    commitsBetween: (from, to) => call(comparisonSchema, "GET", `/compare/${from}...${to}`),
     comments: (pull, since) =>
-      call(z.array(idSchema.extend({ body: z.string() })), "GET", `/issues/${pull}/comments`, {
+      call(commentsSchema, "GET", `/issues/${pull}/comments`, {
         since: iso(since),
         per_page: 100,
       }),
-    addComment: async (pull, body) => (await call(idSchema, "POST", `/issues/${pull}/comments`, { body })).id,
-    editComment: async (_, id, body) => void (await call(z.object({}), "PATCH", `/issues/comments/${id}`, { body })),
+    addComment: (pull, body) => call(idSchema, "POST", `/issues/${pull}/comments`, { body }),
+    editComment: async (_, id, body) => void (await call(anyObject, "PATCH", `/issues/comments/${id}`, { body })),
   };
 }
 

@@ -1,11 +1,11 @@
 import * as z from "zod";
 import type { Repository } from "../incident/repository.ts";
+import { anyObject, commentsSchema, idSchema } from "./answers.ts";
 import type { Credentials, GitHost, HostType } from "./host.ts";
 import { isRefusal, jsonApi } from "./http.ts";
 
 const DEVELOPER = 30;
 
-const idSchema = z.object({ id: z.number() });
 const accessSchema = z.object({ access_level: z.number() }).nullish();
 const projectSchema = z.object({
   visibility: z.string().optional(),
@@ -41,7 +41,7 @@ function connect({ url, api }: Repository, { token }: Credentials): GitHost {
     },
     setStatus: async ({ sha, context, state, description, url, isPending }) => {
       const post = (to: string): Promise<unknown> =>
-        call(z.object({}), "POST", `/statuses/${sha}`, { name: context, state: to, description, target_url: url });
+        call(anyObject, "POST", `/statuses/${sha}`, { name: context, state: to, description, target_url: url });
       // A status is a job, and a job that is pending cannot become so again. To change its words, a new job takes its place.
       const replace = (): Promise<unknown> => post("canceled").then(() => post("pending"));
       if (state !== "pending") await post(state === "failure" ? "failed" : state);
@@ -60,10 +60,9 @@ function connect({ url, api }: Repository, { token }: Credentials): GitHost {
       return commits.map(({ id, parent_ids }) => ({ sha: id, parents: parent_ids }));
     },
     // The newest come first.
-    comments: (pull) => call(z.array(idSchema.extend({ body: z.string() })), "GET", `/merge_requests/${pull}/notes?per_page=100`),
-    addComment: async (pull, body) => (await call(idSchema, "POST", `/merge_requests/${pull}/notes`, { body })).id,
-    editComment: async (pull, id, body) =>
-      void (await call(z.object({}), "PUT", `/merge_requests/${pull}/notes/${id}`, { body })),
+    comments: (pull) => call(commentsSchema, "GET", `/merge_requests/${pull}/notes?per_page=100`),
+    addComment: (pull, body) => call(idSchema, "POST", `/merge_requests/${pull}/notes`, { body }),
+    editComment: async (pull, id, body) => void (await call(anyObject, "PUT", `/merge_requests/${pull}/notes/${id}`, { body })),
   };
 }
 

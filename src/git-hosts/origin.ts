@@ -27,6 +27,7 @@ export async function originOf(host: GitHost, sha: string, after: string | undef
   let oldest = sha;
   for (let steps = commits.length; steps > 0 && parentOf.has(parentOf.get(oldest) ?? ""); steps--)
     oldest = parentOf.get(oldest) ?? "";
-  if (oldest === sha) return { pull, company: "alone" };
+  const isMerge = commits.some((commit) => commit.sha === sha && commit.parents.length > 1);
+  if (oldest === sha) return { pull, company: isMerge ? "merge" : "alone" };
   return { pull, company: (await host.pullOf(oldest)) === pull ? "pull" : "others" };
 }

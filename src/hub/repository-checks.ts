@@ -23,7 +23,7 @@ function cureFor({ name, type, credentials }: Connected, code: string): string {
   if (code === "http_401") return `Check ${secret}. A token can expire.`;
   if (code === "http_403") return `Check ${secret}. Holdup needs ${type.needs}.`;
   if (/^http_(404|422)$/.test(code))
-    return `Check that the commits of repositories.${name}.sources are in its url, and that Holdup has ${type.needs}.`;
+    return `Check repositories.${name}.url, and that its sources follow that repository. Holdup needs ${type.needs}.`;
   if (/^http_3|^unexpected_answer$/.test(code))
     return `Check repositories.${name}.url and its type. The repository may have moved.`;
   return "Holdup tries again by itself.";

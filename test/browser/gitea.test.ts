@@ -34,6 +34,7 @@ test.runIf(hasGitea)(
     expect(await comment.innerText()).toMatch(/^🔴 prod and 1 more cluster: .*web/);
     expect(await comment.innerText()).toContain(`kustomize build failed: ${MARKUP}`);
     expect(await comment.locator("img, b, strong, .mention, .ref-issue, a[href*='www.example']").count()).toBe(0);
+    expect(await comment.innerText()).toContain(`git revert ${commits.b.sha.slice(0, 7)} -m 1`);
     expect(await comment.locator("tbody tr").count()).toBe(2);
 
     await page.goto("/acme/fleet/commits/branch/main");

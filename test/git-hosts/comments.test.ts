@@ -25,8 +25,8 @@ test("one comment says what fails, who is held and how to undo it, and follows t
 
     - Deployment \`infra/dns\` is not ready, and infra's health check waits for it (timed out once, after 2 min).
     - To undo it: \`git revert e9d71f5\`
-    - dns → infra → web
     - Since 5 Jan 14:01 UTC, after [\`"Break <b>it</b>" (e9d71f5)\`].
+    - It holds up infra and web.
     - Next: \`kubectl -n infra describe deployment dns\`
     - [Timeline]",
     ]
@@ -49,8 +49,8 @@ test("one comment says what fails, who is held and how to undo it, and follows t
     This fault came with this pull request.
 
     - Deployment \`infra/dns\` was not ready, and infra's health check waited for it (timed out once, after 2 min).
-    - dns → infra → web
     - It began at 5 Jan 14:01 UTC, after [\`"Break <b>it</b>" (e9d71f5)\`].
+    - It held up infra and web.
     - [Timeline]
 
     | Cluster | State |
@@ -76,6 +76,15 @@ test.each([
   expect(comment).toMatch(/Kustomization `flux-system\/web`. Cause: `build-failed`[\s\S]*git revert/);
   expect(comment).toContain(`${PUBLIC_URL}/incidents/`);
   expect(comment + JSON.stringify(host.written)).not.toMatch(/swordfish|signature|\.internal/);
+});
+
+test("a comment is taken back when the policy comes to ignore its fault", async () => {
+  const { host, service } = await startWithHost();
+  await service.play([...BROKEN, ["5:00"]]);
+  const ignore = { rules: [{ name: "dns", ignoreInProgress: true }] };
+  await service.restart({ policy: { repositories: { fleet: host.settings }, ignore } });
+  await service.play([["6:00", BROKEN[2][1]], ["7:00"]]);
+  expect(host.comments(2)).toEqual([expect.stringMatching(/⚪ Holdup no longer reports a fault of this pull request$/)]);
 });
 
 test("where Flux saw several commits, none is blamed", async () => {

@@ -45,6 +45,9 @@ test.each(NAMES)("%s gives no success to what is not live, and tells strangers n
   const blamed = github.commits.filter(({ sha }) => github.statuses(sha).some(({ description }) => /fault/.test(description)));
   expect(blamed.map(({ pull }) => pull)).toEqual(expect.arrayContaining(github.notes.map(({ pull }) => pull)));
   expect(new Set(github.notes.map(({ pull }) => pull)).size).toBe(github.notes.length);
+  // A culprit never says that it waits behind its own fault.
+  const stories = blamed.map(({ sha }) => github.statuses(sha).map(({ description }) => description));
+  expect(stories.filter((story) => /incident about (.+)\nIt came with a fault: \1/.test(story.join("\n")))).toEqual([]);
   const said = [...bodies, ...github.written.map(({ description }) => description)].join().replaceAll("`", "");
   expect([...quoted].filter((text) => said.includes(text))).toEqual([]);
   expect([github.written.length > 0, github.violations]).toEqual([true, []]);
