@@ -15,6 +15,8 @@ export class View {
   about = new Map();
   ever = new Map();
   posted = new Set();
+  /** For each incident's id, the last minute in which a green message was sent about it. */
+  greenAt = new Map();
   /** The faults that a post, or a reply to the channel, has been about. */
   notified = new Set();
   /** Each episode that has ended, as its incident stood then. */
@@ -55,10 +57,11 @@ export class View {
     for (const incident of this.open) this.#noteCounted(incident);
   }
 
-  #noteMessage({ incidents, method, reason, broadcast }) {
+  #noteMessage({ incidents, method, reason, broadcast, text }) {
     const notifies = method === "post" || (broadcast && reason !== "reminder");
     for (const id of incidents) {
       this.posted.add(id);
+      if (text.startsWith("🟢")) this.greenAt.set(id, this.now);
       const { mergedInto = id } = this.replayer.incidents.get(id);
       if (notifies) for (const fault of this.faultsOf({ id: mergedInto })) this.notified.add(fault);
     }

@@ -24,7 +24,7 @@ export const NEWS_INVARIANTS = {
   "nothing broken is shown recovered": {
     *check(view) {
       for (const { incident, faults, endedAt } of view.endings.values()) {
-        if (endedAt !== view.now || !isGreen(incident)) continue;
+        if (endedAt !== view.now || !(isGreen(incident) || view.greenAt.get(incident.id) === view.now)) continue;
         const resolvedAt = Date.parse(incident.resolvedAt);
         for (const fault of view.ever.get(incident.id)) {
           const isNamed = faults.includes(fault) && fault.roots.includes(rootOf(incident));
