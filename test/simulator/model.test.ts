@@ -85,3 +85,20 @@ test.each([
         reason === "ReconciliationSucceeded" ? RACE : TOLERANCE,
       );
 });
+
+test("as in the recording of taken workers, no Kustomization speaks behind four health checks, and the source does", () => {
+  const timing = { type: "plain", dependsOn: [], wait: true, intervalMs: 5 * MINUTE, retryMs: MINUTE, timeoutMs: 30 * MINUTE };
+  const specs = ["a", "b", "c", "d", "e"].map((name) => ({ ...timing, path: `tools/${name}`, database: true }));
+  const sendersAfterBreaking = (count) => {
+    const cluster = new SimulatedCluster(specs, seeded(1), 4);
+    cluster.pass(2 * MINUTE);
+    for (const app of cluster.kustomizations.slice(0, count)) cluster.change(app, { fault: { errors: [] } }, app.database);
+    cluster.pass(MINUTE);
+    cluster.events = [];
+    cluster.source().push("Fix a typo");
+    cluster.pass(20 * MINUTE);
+    return [...new Set(cluster.events.map(({ involvedObject }) => involvedObject.name))];
+  };
+  expect(sendersAfterBreaking(4)).toEqual(["flux-system"]);
+  expect(sendersAfterBreaking(3)).toEqual(["flux-system", "d", "e"]);
+});

@@ -17,11 +17,16 @@ const isHidden = ({ minute }, { victims }) => victims.some(({ key }) => minute.h
 /** By rule 7, an incident ends when its check is taken away, though not as a recovery. */
 const flowsAgain = ({ now }, { victims }) => victims[0]?.checksDroppedAt <= now;
 
-/** The open incidents that can be known to be about a fault. Only a snapshot says which source a silent release waits for. */
+/**
+ * The open incidents that can be known to be about a fault. Only a snapshot says which release waits in silence for a chart's
+ * source, and by rule 4 a failing source explains no wait.
+ */
 function linked(view, fault) {
-  const isUnlinked = (incident) =>
-    !view.delivery.snapshots && fault.victims.some(({ content }) => content?.chartRef && content.key === rootOf(incident));
-  return view.openFor(fault).filter((incident) => !(["tag", "registry"].includes(fault.kind) && isUnlinked(incident)));
+  const open = view.openFor(fault);
+  if (view.delivery.snapshots || !["tag", "registry"].includes(fault.kind)) return open;
+  return open.filter(
+    (incident) => !hasNoCause(incident) && !fault.victims.some(({ content }) => content.key === rootOf(incident)),
+  );
 }
 
 /** By rule 4, a failure that was first heard of after a wait began, or just before, is taken to explain it. */
