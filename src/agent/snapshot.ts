@@ -32,7 +32,6 @@ function isRequired({ group, part }: SnapshotKind): boolean {
 
 export interface SnapshotOptions {
   logs?: LogScope;
-  /** The namespaces that no Alert covers, and why not. */
 }
 
 /** Flux's kinds have moved between versions one by one, so each is looked for in every version of its group. */

@@ -35,7 +35,7 @@ export interface Fault {
   complete?: boolean;
   /** Flux will not try again by itself. */
   stalled?: boolean;
-  /** A Helm install or upgrade itself failed, which Flux tries again only if remediation allows it. */
+  /** A Helm install, upgrade or test itself failed, which Flux tries again only if remediation allows it. */
   inAction?: boolean;
   /** The error is that of the rollback or the uninstall that followed a failed action. */
   failedUndo?: Evidence["failedUndo"];

@@ -33,7 +33,7 @@ export function readRetrying(said: Said, blockerCount: number): Pick<Fault, "sta
   const cancelled = blockerCount === 0 && /context canceled|the object has been modified; please apply/.test(text);
   return {
     stalled: stalls(said) || undefined,
-    inAction: actionOf(said) !== undefined || undefined,
+    inAction: actionOf(said) !== undefined || said.reason === "TestFailed" || undefined,
     blip: cancelled || undefined,
   };
 }

@@ -9,6 +9,7 @@ import type { FluxObject, Stamp } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
 import { SAME_RUN_MS, SLOW_RUN_MS } from "../store/timings.ts";
 import type { Standing } from "../store/trouble.ts";
+import { memberOf } from "./members.ts";
 
 // How an episode ends. Others record facts as they arrive, and only this file reads them.
 
@@ -51,7 +52,7 @@ export function creditLateFix(store: Store, object: FluxObject, at: number): voi
   for (const incident of store.incidents.all(ended.ids)) {
     if (incident.episode.since > ended.at) continue;
     record(incident, "changed");
-    if (isApplier(object.ref) && object.reconfigured?.at === at && restsOn(incident, object))
+    if (isApplier(object.ref) && object.reconfigured?.at === at && (restsOn(incident, object) || incident.episode.stillFailing))
       doubtRecovery(store, incident, true);
   }
 }
@@ -97,9 +98,12 @@ export function stillFailingOf({ status, episode: { stillFailing, facts = [] } }
 }
 
 /** Records a fact for the incidents that an object fails in, or that it left with its last recovery. */
-export function recordFor(store: Store, { failsIn, ended }: FluxObject, fact: EndFact): void {
-  for (const incident of store.incidents.all(failsIn?.map(({ id }) => id) ?? ended?.ids ?? []))
-    if (failsIn || incident.episode.since <= (ended?.at ?? 0)) record(incident, fact);
+export function recordFor(store: Store, { ref, failsIn, ended }: FluxObject, fact: EndFact): void {
+  for (const incident of store.incidents.all(failsIn?.map(({ id }) => id) ?? ended?.ids ?? [])) {
+    // A parent sees only that its child is ready, which the child is with no check at all.
+    const isParent = memberOf(store, incident, refKey(ref))?.via?.startsWith("Kustomization/");
+    if (!isParent && (failsIn || incident.episode.since <= (ended?.at ?? 0))) record(incident, fact);
+  }
 }
 
 export function record({ episode }: IncidentState, fact: EndFact): void {
