@@ -17,9 +17,11 @@ export function addRunning(program: Command): void {
   command(program, "create-table", "create the DynamoDB table that DYNAMODB_TABLE names").action(async () =>
     (await import("./create-table.ts")).createTable(),
   );
-  calling(program, "export [file]", "write a backup of incidents, silences and commits, as JSON Lines; - is standard output").action((file, options) =>
-    exportHistory(clientOf(options), file),
-  );
+  calling(
+    program,
+    "export [file]",
+    "write a backup of incidents, silences and commits, as JSON Lines; - is standard output",
+  ).action((file, options) => exportHistory(clientOf(options), file));
   calling(program, "import <file>", "restore an export; - is standard input").action((file, options) =>
     importHistory(clientOf(options), file),
   );
