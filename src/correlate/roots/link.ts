@@ -16,6 +16,9 @@ import type { RootSearch } from "./find-root.ts";
 import { findRoot } from "./find-root.ts";
 import type { Join } from "./follow.ts";
 
+// A link says that a failing object is in an incident, and why. This file keeps an object's links in line with its standing faults.
+
+/** The open incidents that have one of the end's blockers. If there is none, it reopens a recent one or opens a new one. */
 function incidentsFor(store: Store, object: FluxObject, failure: Standing, end: End): IncidentState[] {
   const keys = keysOf(end);
   // Two releases that fail for reasons of their own are two incidents, even where one check lists the workloads of both.
@@ -41,7 +44,7 @@ function incidentsFor(store: Store, object: FluxObject, failure: Standing, end: 
   return [incident];
 }
 
-/** Since when the object has been kept from being ready by this incident, and not by one that it was in before. */
+/** Since when this incident has kept the object from being ready. If it was failing on something else before, that is its latest run. */
 function blockingFor(
   { id, episode }: IncidentState,
   object: FluxObject,
@@ -51,17 +54,18 @@ function blockingFor(
   const failedBefore = runStart > failure.since + SAME_RUN_MS && object.failsIn?.every((link) => link.id !== id);
   const since = failedBefore ? runStart : failure.since;
   const blockedSince = failedBefore || failure.id > 0 ? since : (object.failure?.blockedSince ?? since);
-  // A parent is held by its child, so it cannot have been in the way first.
+  // A parent that waits for its child became unready through the child, so it does not move the incident's start earlier.
   const isParent = failure.fault.inCheck && failure.fault.blockers.some(isKustomization);
   return { since, blockedSince: isParent ? Math.max(blockedSince, episode.blocking?.from ?? 0) : blockedSince };
 }
 
+/** Makes a failing object a member of an incident. */
 function enter(store: Store, object: FluxObject, failure: Standing, join: Join): void {
   const { id, inferred, through: via = join.via } = join;
   const incident = store.incidents.get(id) as IncidentState;
   const key = refKey(object.ref);
   const before = memberOf(store, incident, key);
-  // Flux has reported no failure of an object that a long wait has made a suspect, yet it is the one in the way.
+  // Where only a long wait points at the object, Flux has not stated that it fails.
   const link = inferred || failure.early === "wait" ? "inferred" : "stated";
   setMember(store, incident, key, {
     ...object.ref,
@@ -79,7 +83,7 @@ function enter(store: Store, object: FluxObject, failure: Standing, join: Join):
     addFailureEntries(store, incident, object, failure, true);
 }
 
-/** Takes a failing object out of an incident that did hold it. */
+/** A member no longer fails on the incident. It stays listed, since the incident did hold it. */
 export function leave(store: Store, incident: IncidentState, object: FluxObject, at: number): void {
   const key = refKey(object.ref);
   const member = memberOf(store, incident, key);
@@ -89,6 +93,7 @@ export function leave(store: Store, incident: IncidentState, object: FluxObject,
   store.lostMembers.set(incident.id, { ...lostMembers, at: Math.max(at, lostMembers?.at ?? at) });
 }
 
+/** Keeps the keys whose failure or recovery would change the object's links, so that it is linked again then. */
 export function setWatches(store: Store, object: FluxObject, watches: string[]): void {
   const key = refKey(object.ref);
   const [before, after] = [new Set(object.watches), new Set(watches)];
@@ -150,7 +155,7 @@ export function link(store: Store, object: FluxObject, failure: Failure, fresh: 
   else store.set("fails-on-waiters").delete(key);
   if (fresh && onWaiters.some(({ standing }) => !standing.behind)) store.wake("placeAt", store.now + SECOND_MS);
 
-  // The links of a fault that has just ended are left for the one who tells how.
+  // The links of a fault that has just ended are kept here. `dropFaults` removes them, and records the recovery.
   const { before = [], ending = [] } = Object.groupBy(
     (object.failsIn ?? []).filter(({ id }) => store.ifOpen(id)),
     ({ of }) => (searches.some(({ standing }) => standing.id === of) ? "before" : "ending"),

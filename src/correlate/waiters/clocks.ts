@@ -7,7 +7,8 @@ import { BURST_MS, HELD_UP_MS, WAVE_MS } from "../store/timings.ts";
 import { restartClock, stillSince } from "../store/trouble.ts";
 import type { MayWaitFor } from "./graph.ts";
 
-// Each wait has its own clock, which starts again when something that it may wait for moves on.
+// A wait is stuck when it has stood still for `stuckAfter`. Its clock starts again whenever a possible dependency moves on,
+// that is, becomes ready or gets past its own dependencies.
 
 /** In a wave of thousands, the latest moves are enough to show that it goes on. */
 const MAX_MOVES = 200;
@@ -27,14 +28,15 @@ function latestMove(object: FluxObject): Move | undefined {
   return unready && { object, from: unready.from, at: unready.to };
 }
 
-/** A move is remembered until the placements of its wave have seen it. */
+/** One that has just moved on stays in view for two waves, so that the clocks of its dependents are started again. */
 export function movedLately(store: Store, object: FluxObject): boolean {
   return store.now - (object.unready?.to ?? 0) < 2 * WAVE_MS;
 }
 
 /**
- * Whether the move may have ended what held the wait so far. What was ready in between cannot have held it, so the
- * waves of later commits put nothing off. Nor does a short wave of another source.
+ * Whether the object that moved on may be what the waiter was waiting for. That needs it to have been unready ever since the
+ * wait began, so the short waits of later commits put nothing off. After a short time of being unready, it must also be a stated
+ * dependency or have the waiter's source.
  */
 function restartsClock({ object, from, at }: Move, { wait }: Waiter, stated: boolean): boolean {
   const isNew = object.createdAt !== undefined && from <= object.createdAt + BURST_MS;
@@ -53,7 +55,7 @@ export function noteMoves(store: Store, mayWaitFor: MayWaitFor, waiters: Waiter[
     const { wait, heldBy = [] } = waiter;
     for (const { status, episode } of store.incidents.all(heldBy))
       if (status === "resolved") restartClock(wait, episode.resolvedAt ?? 0);
-    // Only its own incident's recovery starts the clock of a placed waiter, or a later failure would seem to have come in time.
+    // While an incident holds the waiter, its clock stands. Started again, it would let failures that came later fit the wait too.
     const placed = heldBy.flatMap((id) => store.ifOpen(id) ?? []);
     if (placed.some(({ finding, episode }) => finding.kind === "wait" || !episode.releasedAt)) continue;
     const stated = dependenciesOf(waiter);

@@ -7,16 +7,19 @@ import type { MayWaitFor } from "./graph.ts";
 import type { Holder } from "./holders.ts";
 import { lastGoodStart } from "./independence.ts";
 
-/** Past this many, the objects of one step of a chain are not asked one by one, and only the time of a good run rules them out. */
+// Flux does not say what a Kustomization waits for. For each waiter, this finds the open incidents and the unfinished runs
+// that could be the reason: those to which a chain of possible dependencies leads, and whose timing fits.
+
+/** To compare every waiter with more objects than this takes too long. Then a waiter is ruled out only by a good run after they all became unready. */
 const MAX_PAIRED = 200;
 
 /** What can explain one wait. */
 export interface Explanation {
-  /** What it may be counted for. With one, that is the link. With several, it waits on one of them. */
+  /** The holders that are believed. If there is one, the waiter is counted for it. If there are several, it is undecided. */
   pool: Holder[];
-  /** What could explain it, but is not known to. That never keeps a wait from being told. */
+  /** The holders that fit in time and are not believed. A message names them, and the wait still gets an incident of its own. */
   doubtful: Holder[];
-  /** All that a chain which is not ruled out leads to. */
+  /** Every holder to which a chain of possible dependencies leads, whatever its timing. */
   reachable: Holder[];
 }
 
@@ -24,13 +27,13 @@ function ranWellSince(waiter: FluxObject, since: number): boolean {
   return (lastGoodStart(waiter) ?? 0) > since + SAME_RUN_MS;
 }
 
-/** The waiters from which a chain of links that are not ruled out leads to the holder, through waiters alone. */
+/** The waiters that may depend on the holder, directly or through other waiters. */
 function reach({ blocking, unseen }: Holder, waiters: Waiter[], mayWaitFor: MayWaitFor): Set<Waiter> {
   const waitsUnseen = (waiter: Waiter): boolean =>
     dependenciesOf(waiter).length === 0 &&
     unseen.some(({ since, object }) => (object ? mayWaitFor(waiter, object) : !ranWellSince(waiter, since)));
   const first = new Set(blocking);
-  // What a waiter fails on itself holds it only through another Kustomization.
+  // A Kustomization that fails and then waits is not waiting for its own failure, unless another Kustomization is in between.
   const reached = new Set(waiters.filter((waiter) => (first.has(waiter) && !waiter.failure) || waitsUnseen(waiter)));
   let rest = waiters.filter((waiter) => !reached.has(waiter));
   for (let step = [...first.union(reached)]; step.length > 0 && rest.length > 0; ) {
@@ -47,18 +50,22 @@ function reach({ blocking, unseen }: Holder, waiters: Waiter[], mayWaitFor: MayW
 }
 
 /**
- * Whether a chain to the holder may be believed. It may where the waiter's past was there to rule it out, and did not.
- * One that is new, or has a new spec, could be waiting for anything, so only a failure of about its own age explains it.
+ * Whether it counts for something that the dependency has not been ruled out. It does for a waiter that has run well before,
+ * since that run could have ruled it out. One that is new, or has a new spec, could be waiting for anything, so it is believed
+ * only of a failure that began at about the same time.
  */
 function isBelieved(store: Store, { incident, heardAt, unowned }: Holder, waiter: Waiter): boolean {
   if (unowned) return false;
-  // Without heartbeats no waiter has a past, and no wait is told by itself.
+  // Without heartbeats no good run is ever seen, and a wait gets no incident of its own, so nothing is lost by believing.
   if (!store.seesProgress && !store.errorsOnly) return true;
   if (dependenciesOf(waiter).length > 0 || (incident && waiter.heldBy?.includes(incident.id))) return true;
   return lastGoodStart(waiter) !== undefined || waiter.wait.since <= heardAt + store.settings.stuckAfter;
 }
 
-/** What began after a wait had stalled is not what it stalled on, unless the wait rode on into the next commit or the start is not known. */
+/**
+ * Whether a failure that seems to have begun after the wait can still be its reason. It can if the wait went on into the
+ * commit that brought the failure, or if Holdup never saw the failing Kustomization well and so does not know when it began.
+ */
 function mayBeLate({ incident, weak, from, blocking }: Holder, { wait, heldBy }: Waiter): boolean {
   if (!incident || weak || heldBy?.length) return false;
   const nextCommit = wait.revision !== wait.firstRevision && from <= wait.since + HELD_UP_MS + WAVE_MS;
@@ -68,13 +75,13 @@ function mayBeLate({ incident, weak, from, blocking }: Holder, { wait, heldBy }:
 function choose(waiter: Waiter, reachable: Holder[], believed: Set<Holder>): Explanation {
   const { wait } = waiter;
   const open = reachable.filter(({ over }) => !over);
-  // A wait that went on at a new revision may be a second wait, after a lost success.
+  // If the waiter's success was lost, its wait at a new revision is a new one, and later failures fit it too.
   const stalledAt = Math.max(stillSince(wait), waiter.heldBy?.length ? 0 : (waiter.unreadySince ?? 0));
   const timely = open.filter(({ from }) => from <= stalledAt + WAVE_MS);
   const fitting = timely.some((holder) => believed.has(holder)) ? timely : open.filter((holder) => mayBeLate(holder, waiter));
   const known = fitting.filter((holder) => believed.has(holder));
   if (known.length === 0) return { pool: [], doubtful: timely, reachable };
-  // An old failure of the waiter's own source stays a rival of a new failure. That of another source does not.
+  // Beside a failure that is believed, one that is not stays a candidate only if it has the waiter's source.
   const failureKnown = known.some(({ weak }) => !weak);
   const isRival = (holder: Holder): boolean =>
     believed.has(holder) || holder.blocking.some(({ revision }) => revision === wait.revision);
