@@ -5,13 +5,18 @@ import { layout } from "./layout.ts";
 import { SimulatedCluster } from "./model/cluster.ts";
 import { snapshotOf } from "./model/snapshot.ts";
 
+/** Since when a queued Kustomization has let its interval or a commit go by. A retry that is late would have sent nothing new. */
+function dueSince({ isReady, source }, since) {
+  return isReady ? since : (source.commits.find(({ fetchedAt }) => fetchedAt >= since)?.fetchedAt ?? Number.POSITIVE_INFINITY);
+}
+
 /** A random cluster with people in it, and the truth about it, which Holdup is never sent. */
 export class World {
   faults = [];
   snapshots = [];
   /**
    * For each minute: the faults that `hold` each object that is not ready, and who `waits` for a dependency. Of
-   * kustomize-controller: when a run last began, how long its queue has stood, and for how much of that events show why.
+   * kustomize-controller: when a run last began, how long a run has been due, and for how much of that events show why.
    */
   minutes = [];
   /** When a Kustomization first ran well while another was plainly not ready, by both their keys. */
@@ -169,7 +174,8 @@ export class World {
       fault.feltAt = now;
       this.#noteDownstream(fault);
     }
-    const { queuedMs, running, startedAt } = kustomizeController;
+    const { queue, running, startedAt } = kustomizeController;
+    const queuedMs = now - Math.min(now, ...[...queue].map(([object, since]) => dueSince(object, since)));
     const isShown = [...running].every(({ checking }) => checking?.changed);
     this.minutes.push({
       at: now,

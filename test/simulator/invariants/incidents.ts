@@ -203,6 +203,8 @@ export const INCIDENT_INVARIANTS = {
       const overAt = ({ feltAt, unnoticedMs = 0 }) => feltAt + Math.max(unnoticedMs, view.delivery.lossy ? THREE_CYCLES : 0);
       for (const incident of view.open) {
         const faults = view.faultsOf(incident);
+        // A wait whose end was lost has no fault, and lasts until the next run.
+        if (view.delivery.lossy && faults.length === 0 && view.now < Date.parse(incident.startedAt) + THREE_CYCLES) continue;
         if (faults.every((fault) => overAt(fault) < view.now && !isHidden(view, fault)))
           yield `${rootOf(incident)} is still open after ${faults.map(nameOf)}`;
       }
