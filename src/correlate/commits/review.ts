@@ -75,14 +75,15 @@ function review(store: Store, log: CommitLog): number | undefined {
   const rollout = first.debts.length > 0 ? new Rollout(store, log) : first;
   let [dueAt, isOpen]: [number | undefined, boolean] = [undefined, false];
   const statuses = log.rolling.map((commit) => {
+    // Where no commit can be seen going live, the old ones would otherwise be counted as held by every later incident.
+    if (!store.seesProgress && !commit.liveAt && !commit.blame && store.now > commit.at + DAY_MS) return "unverified";
     const reasons = rollout.reasonsFor(commit);
     const verdict = verdictOf(rollout, commit, reasons);
     dueAt = earliest(dueAt, judge(rollout, commit, reasons, verdict));
     const isExplained = noteHolds(rollout, commit, verdict);
     noteNews(rollout, commit, verdict);
-    // A commit that Holdup cannot see going live changes no more once it is overdue.
-    const isBlind = verdict.doubt && verdict.status === "unverified";
-    if (!commit.liveAt && !isExplained && !isBlind && store.now < commit.at + DAY_MS + OUTCOME_DUE_MS) isOpen = true;
+    const isBlind = verdict.doubt && store.now >= commit.at + OUTCOME_DUE_MS;
+    if (!commit.liveAt && !isExplained && !isBlind && store.now < commit.at + DAY_MS) isOpen = true;
     return verdict.status;
   });
   noteSummaries(store, log, statuses);
