@@ -108,7 +108,12 @@ export function noteCommit(store: Store, source: FluxObject, revision: string, f
   const place = known && known.source !== key ? { ...known, others } : { ...known, source: key, at };
   store.commits.put(revision, { ...place, ...told, unannounced: facts.unannounced });
   if (isNews) store.state.commitAt = Math.max(store.state.commitAt ?? sentAt, sentAt);
-  for (const kustomization of listedUnder(store, revision)) setSources(store, kustomization, [key]);
+  for (const kustomization of listedUnder(store, revision)) {
+    // It has reported on the commit before the source did. Those that shared its last revision share its source too.
+    const { applied } = kustomization.progress ?? {};
+    const before = applied?.revision === revision ? applied.after : applied?.revision;
+    for (const each of [kustomization, ...listedUnder(store, before)]) setSources(store, each, [key]);
+  }
   reviewSoon(store, [key]);
   return isNews;
 }
