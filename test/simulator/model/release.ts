@@ -1,4 +1,4 @@
-import { MINUTE, SECOND } from "../../support/flux.ts";
+import { goDuration, MINUTE, SECOND } from "../../support/flux.ts";
 import { HelmChart, OciChart } from "./charts.ts";
 import { asPart, reach } from "./manifest.ts";
 import { FluxObject } from "./object.ts";
@@ -143,7 +143,7 @@ export class Release extends FluxObject {
     const action = { desired, retriesLeft, revision, number: ++this.#releases, previous: this.#deployed };
     this.#deployed = undefined;
     this.runVersion = this.version;
-    this.mark("Unknown", "Progressing", "Running 'upgrade' action");
+    this.mark("Unknown", "Progressing", `Running 'upgrade' action with timeout of ${goDuration(this.helmTimeoutMs)}`);
     workload.rollOut({ fault: crash, rolloutMs });
     if (crash)
       return cluster.after(this.helmTimeoutMs, () => {

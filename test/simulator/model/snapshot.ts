@@ -79,7 +79,8 @@ function conditionsOf({ ready, readySince, stalled, failedAction, checking, spec
   const why = failedAction && { reason: "RetriesExceeded", message: "Failed to upgrade after 2 attempt(s)" };
   if (stalled) conditions.unshift({ ...conditions[0], type: "Stalled", status: "True", ...why });
   if (failedAction) conditions.push(failedAction);
-  if (!checking) return conditions;
+  if (!checking)
+    return ready.status === "Unknown" ? [{ ...conditions[0], type: "Reconciling", status: "True" }, ...conditions] : conditions;
   const message = `Running health checks for revision ${checking.commit.metadata.revision} with a timeout of ${goDuration(spec.timeoutMs)}`;
   const progress = { reason: "Progressing", message, lastTransitionTime: time(checking.checkedAt) };
   return [
