@@ -2,6 +2,7 @@
 import { Replayer } from "../src/cli/diagnosing/replayer.ts";
 import { readPolicy } from "../src/config.ts";
 import * as f from "../test/support/flux.ts";
+import { processorMs } from "../test/support/processor.ts";
 import { median, report, whole } from "./rig.js";
 
 const TIMES = 10;
@@ -13,12 +14,6 @@ const ROUNDS = 7;
 const range = (count) => Array.from({ length: count }, (_, index) => index);
 const inOrder = (rows) =>
   rows.sort(([a], [b]) => a - b).map(([minute, event], index) => f.stamped(event, f.START + minute * f.MINUTE, index + 1));
-
-/** Only this thread counts: the compiler's and the collector's threads vary with the machine's load. */
-function processorMs() {
-  const { user, system } = process.threadCpuUsage();
-  return (user + system) / 1000;
-}
 
 /** Gives the time that a replay took, and its result. One that passes `limitMs` is given up, and has no result. */
 function replayed(events, limitMs = Number.POSITIVE_INFINITY) {

@@ -1,6 +1,7 @@
 import { Replayer } from "../src/cli/diagnosing/replayer.ts";
 import { longLife, MeasuredRows } from "../test/simulator/long-life.ts";
 import { heartbeat, MINUTE, START, stamped, timesOut } from "../test/support/flux.ts";
+import { processorMs } from "../test/support/processor.ts";
 import { policy } from "../test/support/timetable.ts";
 import { median, report, whole } from "./rig.js";
 
@@ -37,9 +38,9 @@ function flap(times) {
     stamped(timesOut("web", "a", 2 * MINUTE + turn, "Deployment/apps/web"), START + 20 * turn * MINUTE, 2 * turn + 1),
     stamped(heartbeat("web", "a"), START + (20 * turn + 5) * MINUTE, 2 * turn + 2),
   ]).flat();
-  const start = performance.now();
+  const start = processorMs();
   for (const event of events) replayer.take({ type: "event", event });
-  const ms = performance.now() - start;
+  const ms = processorMs() - start;
   const [{ episodeCount }] = replayer.finish().incidents;
   if (episodeCount !== times) throw new Error(`The incident has ${episodeCount} episodes, not ${times}`);
   return { ms, bytes: rows.bytes };

@@ -1,6 +1,7 @@
 import { Replayer } from "../../src/cli/diagnosing/replayer.ts";
 import { MapRows } from "../../src/rows/rows.ts";
 import { HOUR } from "../support/flux.ts";
+import { processorMs } from "../support/processor.ts";
 import { policy } from "../support/timetable.ts";
 import { BASIC_FAULTS, isLeaf, LOUD } from "./faults/basic.ts";
 import { arrivalsOf, inputOf } from "./simulate.ts";
@@ -56,9 +57,9 @@ export function* longLife(days, { delivery, apps }) {
   for (let day = 0; day < days; day++) {
     world.pass(24 * 60);
     const arrivals = arrivalsOf(world, delivery);
-    const start = performance.now();
+    const start = processorMs();
     for (const { line, at } of arrivals) replayer.take(inputOf(line), at);
-    yield { events: arrivals.length, ms: performance.now() - start, rows, replayer };
+    yield { events: arrivals.length, ms: processorMs() - start, rows, replayer };
     tidy(world);
   }
 }
