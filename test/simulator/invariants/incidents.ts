@@ -8,6 +8,9 @@ import { lasts, PARENT, reportedAt, rootOf, STUCK_AFTER, whole } from "./terms.t
 /** Three of the longest cycles that a layout has, which is how long a lost recovery may go unnoticed. */
 const THREE_CYCLES = 3 * 75 * MINUTE;
 
+/** A parent's longest pause before a retry, and its timeout. */
+const PARENT_CYCLE = 20 * MINUTE;
+
 const keysOf = (incident) => incident.affected.map(refKey);
 const hasNoCause = ({ cause, confidence }) => cause === "dependency-not-ready" && confidence === "unknown";
 
@@ -109,7 +112,9 @@ export const INCIDENT_INVARIANTS = {
     *check(view) {
       for (const incident of view.open.filter((each) => view.posted.has(each.id) && view.faultsOf(each).length === 0)) {
         const isReported = ({ at, key }) => at >= Date.parse(incident.startedAt) && keysOf(incident).includes(key);
-        if (!view.world.cluster.blameless.some(isReported))
+        // Without heartbeats, nothing shows that a child which a parent lists was only passing through a wave.
+        const mayBeBystander = view.delivery.partial && view.faults.some(({ errors }) => errors.some(isReported));
+        if (!mayBeBystander && !view.world.cluster.blameless.some(isReported))
           yield `${rootOf(incident)} (${incident.cause}) is posted, and no fault is there`;
       }
     },
@@ -156,7 +161,10 @@ export const INCIDENT_INVARIANTS = {
     *check(view) {
       for (const incident of view.open)
         for (const key of miscounted(view, incident)) {
-          const known = (view.minute.held.get(key) ?? []).filter((fault) => reportedAt(fault) <= view.now);
+          const holders = view.minute.held.get(key) ?? [];
+          // Webhooks cannot part two waits that have no visible cause.
+          if (hasNoCause(incident) && holders.some(({ silent }) => silent)) continue;
+          const known = holders.filter((fault) => reportedAt(fault) <= view.now);
           if (known.length > 0) yield `${key} is counted for ${rootOf(incident)}, and is held by ${known.map(nameOf)}`;
         }
     },
@@ -203,6 +211,13 @@ export const INCIDENT_INVARIANTS = {
       const overAt = ({ feltAt, unnoticedMs = 0 }) => feltAt + Math.max(unnoticedMs, view.delivery.lossy ? THREE_CYCLES : 0);
       for (const incident of view.open) {
         const faults = view.faultsOf(incident);
+        // A parent that failed on it has recovered from it only when its next check has ended.
+        if (
+          view.minute.held.has(PARENT) &&
+          keysOf(incident).includes(PARENT) &&
+          faults.some(({ feltAt }) => view.now < feltAt + PARENT_CYCLE)
+        )
+          continue;
         // A wait whose end was lost has no fault, and lasts until the next run.
         if (view.delivery.lossy && faults.length === 0 && view.now < Date.parse(incident.startedAt) + THREE_CYCLES) continue;
         if (faults.every((fault) => overAt(fault) < view.now && !isHidden(view, fault)))
