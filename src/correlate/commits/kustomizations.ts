@@ -47,6 +47,7 @@ export function noteApplied(store: Store, object: FluxObject, revision: string, 
     (applied.revision === revision || at < applied.at || (at === applied.at && isBefore(store, revision, applied.revision)))
   )
     return;
+  progress.firstApplied ??= revision;
   progress.applied = { revision, at, after: applied?.revision };
   noteMove(store, object, at);
 }

@@ -71,8 +71,10 @@ function addToLog(store: Store, source: FluxObject, revision: string, facts: Fac
   const log = logsOf(store).get(key) ?? { source: source.ref, rolling: [], liveCount: 0, lastAt: 0 };
   const at = Math.floor(log.lastAt / 1000) === Math.floor(sentAt / 1000) ? log.lastAt + 1 : sentAt;
   // A branch can be reset to a commit that it has had before, which then makes its way again. Those since are dropped from it.
-  const wasApplied = ({ progress: { applied } = {} }: FluxObject): boolean =>
-    applied?.after === revision || (applied?.revision === revision && applied.at < log.lastAt);
+  const wasApplied = ({ progress: { applied, firstApplied } = {} }: FluxObject): boolean =>
+    applied?.after === revision ||
+    (applied?.revision === revision && applied.at < log.lastAt) ||
+    (firstApplied === revision && applied?.after !== undefined);
   const isOlderThanLog = at > log.lastAt && log.rolling.some(({ liveAt }) => !liveAt) && listedUnder(store, key).some(wasApplied);
   const { at: earlierAt = isOlderThanLog ? 0 : at, firstLiveAt } = recall(store, log, revision) ?? {};
   for (const each of log.rolling) if (each.at > earlierAt && !each.liveAt) each.reset = true;

@@ -72,6 +72,8 @@ function continues(ref: Ref, old: Fault, fault: Fault): boolean {
       isOutage(old) === isOutage(fault) && stepOf(ref, old) === stepOf(ref, fault) && old.lookup?.denied === fault.lookup?.denied
     );
   if (old.cause === "other" && !old.aftermath) return !isOutage(fault);
+  // What stops a release before its action says nothing of how the last action failed, however vaguely that was told.
+  if (isHelmAction(ref, old) && !isHelmAction(ref, fault) && detailOf(fault) === 3) return false;
   // One release is one incident, in whichever way its Helm action fails.
   return detailOf(old) < 3 || (isHelmAction(ref, fault) && !isOutage(old) && !isOutage(fault));
 }

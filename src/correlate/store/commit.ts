@@ -89,6 +89,8 @@ export interface Progress {
   movedAt?: number;
   /** The latest revision that it applied, when it first did, and the revision that it had before. */
   applied?: { revision: string; at: number; after?: string };
+  /** The first revision that it was seen to apply, which may be older than every commit in the log. */
+  firstApplied?: string;
   /** The revision that its owner had before the one that created it. That one and the earlier ones need not reach it. */
   createdAfter?: string;
   /** The keys of the objects that may still owe an outcome for what it changed. */

@@ -120,7 +120,11 @@ export function statedVerdicts(store: Store, waiters: Waiter[]): Map<Waiter, Ver
       // A wait keeps its own incident until a failure explains it.
       const own = incidentsHolding(store, waiter).filter(({ finding }) => finding.kind === "wait");
       const waits = own.length > 0 && all.length === 0 ? own.map((incident): Hold => ({ incident, link: "stated" })) : all;
-      return [waiter, { holds: faults.length > 0 ? faults : waits }];
+      // No failure explains a dependency that does not exist, or a cycle.
+      const deadEnds = own
+        .filter(({ finding: { deadEnd } }) => deadEnd?.missing ?? deadEnd?.cycle)
+        .map((incident): Hold => ({ incident, link: "stated" }));
+      return [waiter, { holds: faults.length > 0 ? [...deadEnds, ...faults] : waits }];
     }),
   );
 }
