@@ -36,7 +36,8 @@ function draftOf(situation: Situation, reason: Reason): Draft {
   const worse = isGraver || faults.length > 0 ? { isGraver, faults } : undefined;
   // An alert that replaces another can be acknowledged anew, but an acknowledgement from before must not take back its page.
   if (worse && !isAttended(incidents)) told.acknowledged = undefined;
-  const broadcast = LOUD.includes(reason) || news.length > 0;
+  const namesFault = reason === "root-changed" && Boolean(thread.told?.causeless) && lead.cause !== "dependency-not-ready";
+  const broadcast = LOUD.includes(reason) || news.length > 0 || namesFault;
   const draft = { incidents, told, broadcast, worse };
   const mentions = mentionsOf(thread);
   if (isReply && profile.editsInPlace)

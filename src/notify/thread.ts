@@ -25,6 +25,8 @@ export interface Told {
   at: number;
   open: boolean;
   root: string;
+  /** It told of a wait with no known cause, so whatever root comes next is a fault that nobody has been told of. */
+  causeless?: boolean;
   held: number;
   severity?: Severity;
   /** The marks of the news that it named, until each incident's own row has taken them over. */

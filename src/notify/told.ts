@@ -29,6 +29,7 @@ export function toldBy(situation: Situation, reason: Reason): Told {
     at: now,
     open: isOpen(lead),
     root: refKey(lead.root),
+    causeless: (lead.cause === "dependency-not-ready" && lead.confidence === "unknown") || undefined,
     held: damageOf(incidents),
     // An alert's severity never falls while it is on.
     severity: gravest([...(ofThisStretch ? [ofThisStretch.severity] : []), ...severities]),

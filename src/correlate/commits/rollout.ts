@@ -114,7 +114,7 @@ export class Rollout {
     const { heardAt = 0, intervalMs = UNKNOWN_INTERVAL_MS, longestCheckMs = 0, longestRunMs = 0, sight, progress } = object;
     if (isBusy(object) || (sight && this.store.hasSnapshots) || this.store.state.standstill) return undefined;
     if (progress?.silent) return 0;
-    const dueAt = Math.max(since, heardAt) + intervalMs + Math.max(longestCheckMs, longestRunMs);
+    const dueAt = Math.max(since, heardAt, this.store.state.resumedAt ?? 0) + intervalMs + Math.max(longestCheckMs, longestRunMs);
     // A run that changes nothing is silent until its check ends, which may wait for what has become unready since.
     const silentAt = dueAt + WAVE_MS + (this.#unreadyAt >= heardAt - WAVE_MS ? UNKNOWN_INTERVAL_MS : 0);
     // Only another's good run shows that the controller had a worker for it.

@@ -60,7 +60,8 @@ function merge(store: Store, emptied: IncidentState, target: IncidentState, at: 
 /** The word that a health check has passed can arrive after the end of its run, so an end in doubt waits for it a moment. */
 function resolveWhenSure(store: Store, incident: IncidentState, at: number): void {
   const { id, episode } = incident;
-  if (!episode.stillFailing || episode.facts?.includes("check-passed") || store.now >= at + BURST_MS) {
+  const inDoubt = episode.stillFailing ?? episode.facts?.includes("unchecked");
+  if (!inDoubt || episode.facts?.includes("check-passed") || store.now >= at + BURST_MS) {
     resolveIncident(store, incident, at);
     return;
   }

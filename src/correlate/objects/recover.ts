@@ -173,8 +173,10 @@ export function recover(store: Store, object: FluxObject, at: number, revision?:
     note(incident, standing);
     // After a failed health check, Flux says so when one passes. After a commit to any source, a run that does not may have had none.
     const committed = revision !== standing.lastRevision || (store.state.commitAt ?? 0) > standing.since + MOMENT_MS;
-    const isNew = committed && !object.decided?.sighted;
-    const unchecked = isKustomization(ref) && standing.fault.inCheck && !standing.early && isNew;
+    const isUnvouched = isKustomization(ref) && standing.fault.inCheck && !standing.early && !object.decided?.sighted;
+    const unchecked = isUnvouched && committed;
+    // The commit's own events may be on their way.
+    if (isUnvouched) record(incident, "unchecked");
     const proves = failsIn.some(({ id, via }) => id === incident.id && store.objects.get(via)?.failure);
     if (mayBeDropped(standing.id) ? restsOn(incident, object) : unchecked && (proves || restsOn(incident, object)))
       doubtRecovery(store, incident, mayBeDropped(standing.id));

@@ -42,12 +42,21 @@ export interface Reporter extends Subject {
 /**
  * What has been seen that bears on how an episode ends. `recovered`: something that failed or waited works again.
  * `changed`: something that could have mended it was changed, and `root-changed`: that was the root or its release.
+ * `unchecked`: a run ended a failed health check, and has not said that one passed.
  * `spec-changed`: the health check may no longer cover the root.
  * `check-passed`: Flux said that a health check passed, and not only that a run ended. `root-well`: the root itself was seen
  * to be well. The others say what was deleted.
  */
 export type EndFact =
-  "recovered" | "changed" | "root-changed" | "spec-changed" | "check-passed" | "root-well" | "root-deleted" | "member-deleted";
+  | "recovered"
+  | "unchecked"
+  | "changed"
+  | "root-changed"
+  | "spec-changed"
+  | "check-passed"
+  | "root-well"
+  | "root-deleted"
+  | "member-deleted";
 
 /** What belongs to one episode. */
 export interface EpisodeState {

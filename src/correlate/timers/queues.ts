@@ -48,7 +48,7 @@ export function isActive({ deletedAt, sight }: FluxObject): boolean {
 /** `silent`: the cluster has said nothing for so long that missed intervals count, whatever holds the workers. */
 export function kustomizeQueue(store: Store, silent: boolean): Backlog | undefined {
   const name = "kustomize-controller";
-  const { workers } = controllerOf(store, name);
+  const { ref, workers } = controllerOf(store, name);
   const holders = inChecks(store);
   if (holders.length < workers && !store.state.unanswered && !store.state.standstill) return undefined;
   const all = store.objects.scan().filter((object) => isKustomization(object.ref) && isActive(object));
@@ -60,10 +60,11 @@ export function kustomizeQueue(store: Store, silent: boolean): Backlog | undefin
   // A run that ended after the last of them began had a worker of its own.
   const isFull = holders.length >= workers && (!allRun || lastOf(others) <= lastOf(holders) + SLOW_RUN_MS);
   const movedAt = lastOf(all);
-  // The queue is served in order. One that was due well before another began its run is suspended or gone.
-  const servedUntil = isFull
-    ? others.reduce((last, { ok }) => Math.max(last, ok?.runAt ?? 0), 0) - store.settings.stuckAfter
-    : movedAt;
+  // The queue is served in order. One that was due well before another began its run is suspended or gone, unless that run
+  // was all that got through in a standstill.
+  const servedAt = others.reduce((last, { ok }) => Math.max(last, ok?.runAt ?? 0), 0) - store.settings.stuckAfter;
+  const { since = servedAt, resolvedAt = 0 } = store.incidents.get(store.roots.get(refKey(ref)))?.episode ?? {};
+  const servedUntil = isFull ? Math.min(servedAt, resolvedAt > servedAt ? since : servedAt) : movedAt;
   const byInterval = isFull && (allRun || silent) && store.state.sendsHeartbeats;
   const standing = others.flatMap((object): [FluxObject, number][] => {
     const { ok, intervalMs } = object;

@@ -60,8 +60,11 @@ function endIfMoved(store: Store, incident: IncidentState): void {
 function review(store: Store, name: ControllerName, queue: Backlog | undefined): IncidentState | undefined {
   const before = store.ifOpen(store.roots.get(refKey(controllerOf(store, name).ref)));
   if (before?.finding.kind === "standstill") endIfMoved(store, before);
-  // The run that ended it may have taken the one free worker for another long check.
-  if (before && before.status !== "open") store.wake("standstillAt", store.now + store.settings.stuckAfter);
+  if (before && before.status !== "open") {
+    store.state.resumedAt = store.now;
+    // The run that ended it may have taken the one free worker for another long check.
+    store.wake("standstillAt", store.now + store.settings.stuckAfter);
+  }
   if (!queue || (before && (before.status !== "open" || !before.finding.deadEnd?.controller))) return undefined;
   const dueAt = before ? undefined : stuckAt(store, queue);
   const incident = before ?? (dueAt !== undefined && dueAt <= store.now ? open(store, queue) : undefined);
