@@ -1,5 +1,5 @@
 import { isSameChart } from "../../flux/charts.ts";
-import { isFluxObject, isSource } from "../../flux/kinds.ts";
+import { isFluxObject, isRelease, isSource } from "../../flux/kinds.ts";
 import { isKustomization, refKey, sameRef } from "../../incident/ref.ts";
 import { MINUTE_MS, SECOND_MS } from "../../incident/time.ts";
 import type { Change, Debt, Progress } from "../store/commit.ts";
@@ -76,7 +76,8 @@ export function updateDebts(store: Store, key: string, at: number, work: (debt: 
   for (const debt of debts) {
     const by = store.objects.get(debt.by);
     if (left.includes(debt)) reviewSoon(store, by?.progress?.sources);
-    else noteMove(store, by, at);
+    // A list that arrives late is paid by an outcome that came after it.
+    else noteMove(store, by, Math.max(at, isRelease(debt.object) ? (object?.progress?.good?.at ?? 0) : 0));
   }
   if (left.length > 0) debtsOf(store).put(key, left);
   else debtsOf(store).delete(key);
