@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { stringify } from "yaml";
 import { holdup } from "../support/command.ts";
+import { heartbeat } from "../support/flux.ts";
 import { API_TOKEN, expectProblem, startService } from "../support/service.ts";
 import { recording } from "../support/timetable.ts";
 import { found, inCluster, inFile, ks, needs, object, read } from "./specs.ts";
@@ -153,6 +154,9 @@ test("a report lists the worst hazards, and counts them all", () => {
 test("the API and the cluster's page have what the command finds in the latest snapshot", async () => {
   const service = await startService();
   const headers = { authorization: `Bearer ${API_TOKEN}` };
+  await expectProblem(fetch(`${service.url}/v1/clusters/prod/hazards`, { headers }), 404, "There is no cluster prod");
+  await service.send([heartbeat("apps", "a")]);
+  await service.advance("0:30");
   await expectProblem(fetch(`${service.url}/v1/clusters/prod/hazards`, { headers }), 404, "has sent no snapshot");
 
   const { items } = recording("install-monolith", "snapshots").at(-1);

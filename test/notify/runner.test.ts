@@ -25,7 +25,7 @@ test.each([
   const good = counting(3);
   const { runner, wakes } = start([{ name: "bad", ...bad }, good]);
   await runner.idle();
-  expect([good.left, runner.failing()]).toEqual([0, [{ name: "bad", failures: 1, error: "Error: a bad row" }]]);
+  expect([good.left, runner.states()[0]]).toEqual([0, { name: "bad", failures: 1, error: "Error: a bad row" }]);
   expect(wakes).toContain(3000);
 });
 
