@@ -81,6 +81,14 @@ test("a wait behind a release's missing values joins their incident, beside a ch
   expect(judge(stage("chronic", "noisy", 122)).breaches).toEqual([]);
 });
 
+test.each([
+  ["an ended incident keeps a waiter that later gets an incident of its own", "overlapping", "noisy", 626102],
+  ["a standstill goes on when the one free worker is taken by another long check", "starved", "snapshots", 626217],
+  ["waiters that are only queued get no message beside the standstill's", "starved", "snapshots", 626250],
+])("%s", (_, scenario, delivery, seed) => {
+  expect(judge(stage(scenario, delivery, seed)).breaches).toEqual([]);
+});
+
 test.each(seeds(3))("the Map store and the SQL store agree, and a repeat changes nothing: together lossy %i", (seed) => {
   const { arrivals, world } = stage("together", "lossy", seed);
   const { rows, dump } = sqlRows();

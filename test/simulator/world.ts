@@ -119,6 +119,10 @@ export class World {
       !part.isDefinition && !manifest.before?.fault && (!manifest.fault || manifest.fault === fault);
     if (commits.length > 0 && commits.every(({ changes }) => changes.every(isOrdinary)))
       Object.assign(fault, { repair: () => source.reset(commits), wasReset: true });
+    const [{ content, spec } = {}] = fault?.wasReset ? fault.victims : [];
+    // A release that was rolled back already runs what the reset asks for, so it says nothing, and only a check shows it well.
+    if (content?.retries > 0 && !spec.wait && !spec.healthChecks?.length)
+      Object.assign(fault, { unnoticedMs: 7 * 24 * 60 * MINUTE, recoveries: ["fixed", "unknown"] });
     this.repair(fault);
   }
 

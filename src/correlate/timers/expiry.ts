@@ -7,6 +7,7 @@ import { releasesUsing } from "../commits/releases.ts";
 import { dropIncident } from "../incidents/lifecycle.ts";
 import { membersOf } from "../incidents/members.ts";
 import { addEntry } from "../incidents/timeline.ts";
+import { cameAfter } from "../incidents/verdict.ts";
 import { markGivenUp } from "../objects/fail.ts";
 import { clearFailure, dropFaults } from "../objects/recover.ts";
 import { abandon } from "../objects/wait.ts";
@@ -104,7 +105,10 @@ function expireObject(store: Store, object: FluxObject, talkedSince: (time: numb
   const { now, state, settings } = store;
   const cycleMs = cycleOf(store, object);
   // A stalled object says nothing. It is there for as long as the Kustomization that applies it runs on without pruning it.
-  const owner = cycleMs === undefined ? store.find(object.owner ?? releasesUsing(store, object.ref)[0]?.owner) : undefined;
+  // But a release that was rolled back and then changed may have been told to run what it runs, and then says nothing either.
+  const mayBeInSync = object.failure?.rolledBack && cameAfter(object.reconfigured, object.failure);
+  const owner =
+    cycleMs === undefined && !mayBeInSync ? store.find(object.owner ?? releasesUsing(store, object.ref)[0]?.owner) : undefined;
   const shownAt = Math.max(lastShown(store, object), owner && !owner.deletedAt ? (owner.heardAt ?? 0) : 0);
   const staleAt = shownAt + settings.staleAfter;
   const silentAt = cycleMs === undefined ? staleAt : shownAt + SILENT_CYCLES * cycleMs;

@@ -1,10 +1,9 @@
 import type { ControllerName } from "../../flux/controllers.ts";
-import { DEFAULT_WORKERS } from "../../flux/controllers.ts";
 import { isRelease } from "../../flux/kinds.ts";
-import type { Ref } from "../../incident/ref.ts";
 import { isKustomization, refKey } from "../../incident/ref.ts";
 import { earliest } from "../../incident/time.ts";
 import { unspokenSince } from "../commits/origins.ts";
+import { fluxController } from "../store/controllers.ts";
 import type { FluxObject } from "../store/object.ts";
 import { notReadySince } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
@@ -25,12 +24,6 @@ export interface Backlog {
   isFull: boolean;
 }
 
-export function controllerOf({ state }: Store, name: ControllerName): { ref: Ref; workers: number; isSeen: boolean } {
-  const shards = state.controllers?.filter((controller) => controller.name === name) ?? [];
-  const { ref = { kind: "Deployment", namespace: "flux-system", name }, workers } = shards[0] ?? {};
-  return { ref, workers: workers ?? DEFAULT_WORKERS[name], isSeen: workers !== undefined };
-}
-
 /** One that has timed out tries again without a word, and then holds a worker for as long again. */
 function inChecks(store: Store): FluxObject[] {
   const isLong = ({ fault }: Failure): boolean =>
@@ -48,7 +41,7 @@ export function isActive({ deletedAt, sight }: FluxObject): boolean {
 /** `silent`: the cluster has said nothing for so long that missed intervals count, whatever holds the workers. */
 export function kustomizeQueue(store: Store, silent: boolean): Backlog | undefined {
   const name = "kustomize-controller";
-  const { ref, workers } = controllerOf(store, name);
+  const { ref, workers } = fluxController(store, name);
   const holders = inChecks(store);
   if (holders.length < workers && !store.state.unanswered && !store.state.standstill) return undefined;
   const all = store.objects.scan().filter((object) => isKustomization(object.ref) && isActive(object));
@@ -85,7 +78,7 @@ export function helmQueue(store: Store): Backlog | undefined {
     object.sight?.unobservedSince && !notReadySince(object) ? [[object, object.sight.unobservedSince]] : [],
   );
   const movedAt = all.reduce((last, { lastAt = 0, run }) => Math.max(last, lastAt, run?.since ?? 0), 0);
-  const isFull = holders.length >= controllerOf(store, name).workers;
+  const isFull = holders.length >= fluxController(store, name).workers;
   return { name, holders, standing: new Map(isFull ? standing : []), movedAt, isFull };
 }
 

@@ -6,17 +6,19 @@ import { openIncident, reopenIncident, resolveIncident } from "../incidents/life
 import { membersOf, setMember } from "../incidents/members.ts";
 import { record } from "../incidents/verdict.ts";
 import { guessAt } from "../roots/follow.ts";
+import { fluxController } from "../store/controllers.ts";
 import type { IncidentState } from "../store/incident.ts";
 import type { Store } from "../store/store.ts";
+import { BURST_MS } from "../store/timings.ts";
 import type { Backlog } from "./queues.ts";
-import { controllerOf, helmQueue, isActive, kustomizeQueue, stuckAt } from "./queues.ts";
+import { helmQueue, isActive, kustomizeQueue, stuckAt } from "./queues.ts";
 
 // A controller that runs nothing sends no error. It shows only in what should have run, and has not.
 
 const MAX_NAMED = 10;
 
 function open(store: Store, { name, holders, standing, isFull }: Backlog): IncidentState | undefined {
-  const { ref: root, workers, isSeen } = controllerOf(store, name);
+  const { ref: root, workers, isSeen } = fluxController(store, name);
   const since = [...standing.values()].reduce((first, at) => Math.min(first, at));
   const last = store.incidents.get(store.roots.get(refKey(root)));
   if (last?.episode.closedBy && (last.episode.resolvedAt ?? 0) >= since) return undefined;
@@ -38,8 +40,8 @@ function open(store: Store, { name, holders, standing, isFull }: Backlog): Incid
   return incident;
 }
 
-/** It ends when one that stood still has run, or when none is left. */
-function endIfMoved(store: Store, incident: IncidentState): void {
+/** It ends when one that stood still has run, or when none is left. While the workers are taken, the rest must run too. */
+function endIfMoved(store: Store, incident: IncidentState, queue: Backlog | undefined): void {
   const members = membersOf(store, incident.id, "waiting")
     .values()
     .filter(({ episode }) => episode === incident.episodeCount);
@@ -52,14 +54,21 @@ function endIfMoved(store: Store, incident: IncidentState): void {
   const hasRun = ({ object: { lastAt = 0, ok, run, wait }, since }: (typeof left)[number]): boolean =>
     Math.max(lastAt, ok?.at ?? 0, run?.since ?? 0, wait?.since ?? 0) >
     Math.max(since, incident.episode.openedAt - store.settings.stuckAfter);
+  if (queue?.isFull && !left.every(hasRun)) {
+    // A worker that comes free may be taken by the next long check within moments.
+    const settledAt = queue.movedAt + BURST_MS;
+    if (settledAt > store.now) store.wake("standstillAt", settledAt);
+    if (settledAt > store.now || queue.holders.filter(({ run }) => run).length >= fluxController(store, queue.name).workers)
+      return;
+  }
   if (left.some(hasRun)) record(incident, "recovered");
   else if (left.length > 0) return;
   resolveIncident(store, incident, store.now);
 }
 
 function review(store: Store, name: ControllerName, queue: Backlog | undefined): IncidentState | undefined {
-  const before = store.ifOpen(store.roots.get(refKey(controllerOf(store, name).ref)));
-  if (before?.finding.kind === "standstill") endIfMoved(store, before);
+  const before = store.ifOpen(store.roots.get(refKey(fluxController(store, name).ref)));
+  if (before?.finding.kind === "standstill") endIfMoved(store, before, queue);
   if (before && before.status !== "open") {
     store.state.resumedAt = store.now;
     // The run that ended it may have taken the one free worker for another long check.

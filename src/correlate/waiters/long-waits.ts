@@ -3,6 +3,7 @@ import { refKey } from "../../incident/ref.ts";
 import { span } from "../../incident/words.ts";
 import { fail } from "../objects/fail.ts";
 import { followSuspects, startWalk, suspectsOf } from "../roots/follow.ts";
+import { fluxController } from "../store/controllers.ts";
 import type { End } from "../store/incident.ts";
 import { natureOfFinding } from "../store/incident.ts";
 import { type FluxObject, longestRunOf, type Waiter } from "../store/object.ts";
@@ -53,6 +54,13 @@ function failsOnSharedRoot(store: Store, { failsIn = [] }: FluxObject): boolean 
     .some(({ finding }) => natureOfFinding(finding) === "outage" || finding.blockers.some(({ reason }) => reason));
 }
 
+/** While checks take every worker, a waiter may only be queued, so the message about the controller gets time to come first. */
+function patienceOf(store: Store): number {
+  const checks = [...store.set("running").keys()].filter((key) => key.startsWith("Kustomization/"));
+  const { workers, isSeen } = fluxController(store, "kustomize-controller");
+  return store.settings.stuckAfter * (isSeen && checks.length >= workers ? 2 : 1);
+}
+
 /**
  * Speaks before Flux does, of waiters that no incident holds. One whose dependencies are stated has no explanation: its
  * chain is followed. Gives the verdicts on those with no suspect, for which it has opened an incident.
@@ -79,9 +87,12 @@ export function openStuck(store: Store, waiters: Waiter[], explained: Map<Waiter
     const stuckAt = Math.max(since, runner.run?.since ?? 0, runner.run?.movedAt ?? 0) + allowanceFor(store, runner);
     if (due(Math.max(stuckAt, afterBurst(runner)))) suspect(store, runner);
   }
+  // The time in which the controller stood still, or the cluster was silent, is accounted for.
+  const { resumedAt = 0 } = store.state;
+  const patience = rest.length > 0 ? patienceOf(store) : 0;
   for (const group of Map.groupBy(rest, ({ end }) => end && refKey(end.root)).values()) {
     const stuck = group.filter(({ waiter, since }) =>
-      due(Math.max(since + store.settings.stuckAfter, waiter.wait.confirmedAt ?? 0)),
+      due(Math.max(Math.max(since, resumedAt) + patience, waiter.wait.confirmedAt ?? 0)),
     );
     const founders = group
       .filter(({ waiter }) => (waiter.wait.confirmedAt ?? 0) <= store.now + BURST_MS)

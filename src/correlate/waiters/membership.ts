@@ -14,7 +14,9 @@ import type { Verdict } from "./verdicts.ts";
 // Compares each verdict with the last one, and changes the incidents' members by the difference.
 
 /** Whether `rival` could have held the waiter from the start, so that `blamed` may never have. */
-function wasThereAtStart({ episode }: IncidentState, blamed: IncidentState, { wait }: FluxObject): boolean {
+function wasThereAtStart({ episode, finding }: IncidentState, blamed: IncidentState, { wait }: FluxObject): boolean {
+  // An incident about the wait itself dates from the wait's start, and knows no cause of it.
+  if (finding.kind === "wait") return false;
   const beforeRecovery = episode.since < (blamed.episode.releasedAt ?? Number.POSITIVE_INFINITY);
   const waveUntil = (wait?.since ?? 0) + WAVE_MS;
   // Its Kustomization may have waited for a wave before it failed. One that waited for longer was itself held by something else.
