@@ -85,6 +85,7 @@ test.each([
   ["an ended incident keeps a waiter that later gets an incident of its own", "overlapping", "noisy", 626102],
   ["a standstill goes on when the one free worker is taken by another long check", "starved", "snapshots", 626217],
   ["waiters that are only queued get no message beside the standstill's", "starved", "snapshots", 626250],
+  ["an incident merges where its root went, not into another that its parent fails on", "chronic", "snapshots", 167764],
 ])("%s", (_, scenario, delivery, seed) => {
   expect(judge(stage(scenario, delivery, seed)).breaches).toEqual([]);
 });

@@ -169,7 +169,9 @@ export function link(store: Store, object: FluxObject, failure: Failure, fresh: 
     const successor = own.find((each) => !before.some(({ id }) => id === each.id)) ?? own[0];
     if (successor && wasMistaken(store, incident, old)) {
       setMember(store, incident, key, undefined);
-      store.lostMembers.set(old.id, { at: failure.lastAt, movedTo: successor.id });
+      // The first to move is nearest to the root. A parent that follows it may fail on unrelated incidents too.
+      const { movedTo = successor.id } = store.lostMembers.get(old.id) ?? {};
+      store.lostMembers.set(old.id, { at: failure.lastAt, movedTo });
     } else over.push(old);
   }
   if (object.failsIn || ids.size > 0) object.failsIn = [...links, ...ending];
