@@ -41,9 +41,11 @@ async function served(dependents) {
   const requests = [...cascade(dependents, Date.now() - 7 * f.MINUTE)].map((event) => signed(event));
   const fix = 2 * dependents + 2;
   const fault = await load(holdup.url, requests.slice(0, fix));
-  await until(() => holdup.slack.posts.length > 0, "the post");
-  const repair = await load(holdup.url, requests.slice(fix));
   const incidents = async () => (await holdup.call("/v1/incidents")).incidents;
+  await until(() => holdup.slack.posts.length > 0, "the post");
+  // The fix comes minutes later in a cluster, by when every waiter has been placed.
+  await until(async () => (await incidents())[0]?.affectedCount === dependents + 1, "every waiter to be counted");
+  const repair = await load(holdup.url, requests.slice(fix));
   await until(async () => (await incidents())[0]?.status === "resolved", "the recovery");
   const whole = holdup.slack.posts.length === 1 && (await incidents())[0].affectedCount === dependents + 1;
   return { ms: fault.ms + repair.ms, p99: percentile([...fault.times, ...repair.times], 0.99), whole };
