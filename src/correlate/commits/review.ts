@@ -24,7 +24,7 @@ function judge(rollout: Rollout, commit: CommitState, reasons: Reason[], { isTak
   const at = Math.max(commit.at, uncountedCount > 0 ? now : rollout.movedAt);
   const { at: takenAt = at, foundAt = now } = commit.taken ?? {};
   // A step whose event was still on its way when the commit was found taken belongs to it too.
-  const lateStepAt = rollout.movedAt <= foundAt + BURST_MS ? rollout.movedAt : 0;
+  const lateStepAt = rollout.movedAt <= Math.min(takenAt, foundAt) + BURST_MS ? rollout.movedAt : 0;
   commit.taken = { at: Math.max(takenAt, lateStepAt), foundAt, count, uncounted, uncountedCount };
   const liveAt = Math.max(commit.taken.at, rollout.quietAt);
   // One run's events are sent side by side, so the list of what it changed can arrive after its outcome.
