@@ -40,3 +40,8 @@ export function isKustomization(ref: Ref): boolean {
 export function uniqueRefs<T extends Ref>(refs: T[]): T[] {
   return [...Map.groupBy(refs, refKey).values()].flatMap((same) => same.slice(0, 1));
 }
+
+/** Tells the kind from a key alone, so that the object need not be read. */
+export function isKustomizationKey(key: string | undefined): boolean {
+  return key?.startsWith("Kustomization/") ?? false;
+}

@@ -2,7 +2,7 @@ import { isApplier, isRelease } from "../../flux/kinds.ts";
 import { isWorkloadFault } from "../../incident/cause.ts";
 import type { Evidence } from "../../incident/evidence.ts";
 import type { Recovery } from "../../incident/incident.ts";
-import { refKey, sameRef } from "../../incident/ref.ts";
+import { isKustomizationKey, refKey, sameRef } from "../../incident/ref.ts";
 import type { EndFact, IncidentState } from "../store/incident.ts";
 import { natureOfFinding } from "../store/incident.ts";
 import type { FluxObject, Stamp } from "../store/object.ts";
@@ -101,7 +101,7 @@ export function stillFailingOf({ status, episode: { stillFailing, facts = [] } }
 export function recordFor(store: Store, { ref, failsIn, ended }: FluxObject, fact: EndFact): void {
   for (const incident of store.incidents.all(failsIn?.map(({ id }) => id) ?? ended?.ids ?? [])) {
     // A parent sees only that its child is ready, which the child is with no check at all.
-    const isParent = memberOf(store, incident, refKey(ref))?.via?.startsWith("Kustomization/");
+    const isParent = isKustomizationKey(memberOf(store, incident, refKey(ref))?.via);
     if (!isParent && (failsIn || incident.episode.since <= (ended?.at ?? 0))) record(incident, fact);
   }
 }

@@ -1,6 +1,6 @@
 import type { ControllerName } from "../../flux/controllers.ts";
 import { isRelease } from "../../flux/kinds.ts";
-import { isKustomization, refKey } from "../../incident/ref.ts";
+import { isKustomization, isKustomizationKey, refKey } from "../../incident/ref.ts";
 import { earliest } from "../../incident/time.ts";
 import { unspokenSince } from "../commits/origins.ts";
 import { fluxController } from "../store/controllers.ts";
@@ -30,7 +30,7 @@ function inChecks(store: Store): FluxObject[] {
     Boolean(fault.timedOut) && (fault.durationMs ?? 0) > store.settings.stuckAfter + BURST_MS;
   const keys = new Set([...store.set("running").keys(), ...store.set("failing").keys()]);
   return store.objects
-    .all([...keys].filter((key) => key.startsWith("Kustomization/")))
+    .all([...keys].filter(isKustomizationKey))
     .filter(({ run, wait, failure, sight }) => !sight?.suspended && (run || (!wait && failure && isLong(failure))));
 }
 

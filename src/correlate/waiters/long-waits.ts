@@ -1,5 +1,5 @@
 import type { Fault } from "../../flux/fault.ts";
-import { refKey } from "../../incident/ref.ts";
+import { isKustomizationKey, refKey } from "../../incident/ref.ts";
 import { span } from "../../incident/words.ts";
 import { fail } from "../objects/fail.ts";
 import { followSuspects, startWalk, suspectsOf } from "../roots/follow.ts";
@@ -56,7 +56,7 @@ function failsOnSharedRoot(store: Store, { failsIn = [] }: FluxObject): boolean 
 
 /** While checks take every worker, a waiter may only be queued, so the message about the controller gets time to come first. */
 function patienceOf(store: Store): number {
-  const checks = [...store.set("running").keys()].filter((key) => key.startsWith("Kustomization/"));
+  const checks = [...store.set("running").keys()].filter(isKustomizationKey);
   const { workers, isSeen } = fluxController(store, "kustomize-controller");
   return store.settings.stuckAfter * (isSeen && checks.length >= workers ? 2 : 1);
 }
