@@ -8,7 +8,7 @@ import { causedAndSuffered, isSharedOutage } from "./owners.ts";
 import { preventionOf } from "./prevention.ts";
 import { rankingOf } from "./ranking.ts";
 import { type Digest, MAX_ROWS } from "./schema.ts";
-import { rootKeyOf, spansOf, type Tally, type TallyOptions, tally, totalsOf } from "./tally.ts";
+import { rootKeyOf, spansOf, type Tally, type TallyOptions, tallier, totalsOf } from "./tally.ts";
 import type { Period } from "./week.ts";
 
 export { type Digest, type DigestRow, digestSchema } from "./schema.ts";
@@ -66,15 +66,16 @@ export function buildDigest(summaries: Summary[], options: DigestOptions): Diges
   const { caused, suffered } = causedAndSuffered(known, team?.holds);
   // A summary that an earlier release stored does not say whom it held, so a team's record of its week is not whole.
   const untold = team ? known.filter(({ held }) => !held) : [];
+  const [causedIn, sufferedIn, untoldIn] = [tallier(caused, now), tallier(suffered, now), tallier(untold, now)];
   const weekOf = (each: Period) => {
-    const [roots, othersRoots] = [tally(caused, each, now), tally(suffered, each, now)];
+    const [roots, othersRoots] = [causedIn(each), sufferedIn(each)];
     const [totals, othersTotals, delivery] = [
       totalsOf(roots, options),
       totalsOf(othersRoots, options),
       deliveryOf(commits, each),
     ];
     const hasRecords = totals.incidents + othersTotals.incidents + delivery.commits > 0;
-    const coverage = tally(untold, each, now).size > 0 ? "partial" : coverageOf(each, options, hasRecords);
+    const coverage = untoldIn(each).size > 0 ? "partial" : coverageOf(each, options, hasRecords);
     return { from: iso(each.from), roots, othersRoots, totals, othersTotals, delivery, coverage };
   };
   const [before, current] = [weekOf(previous), weekOf(period)];

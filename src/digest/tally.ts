@@ -46,15 +46,20 @@ export function endingOf({ episodes, recovered }: Summary, index: number = episo
   return recovery === "unknown" ? null : recovery;
 }
 
+function touches(span: Period, period: Period): boolean {
+  return span.from < period.to && (span.to > period.from || span.from >= period.from);
+}
+
 /** An episode that spans two weeks gives each its own minutes, and is a flake in the week of its end. */
-function shareOf(summary: Summary, { from, to }: Period, now: number): Share {
+function shareOf(summary: Summary, spans: Period[], period: Period): Share {
+  const { from, to } = period;
   const share: Share = { summary, episodes: 0, flakes: 0, minutes: 0, blockedMinutes: 0, ending: null };
-  for (const [index, { from: start, to: end }] of spansOf(summary, now).entries()) {
-    if (start >= to || (end <= from && start < from)) continue;
+  for (const [index, span] of spans.entries()) {
+    if (!touches(span, period)) continue;
     const { recovery, held = 0 } = summary.episodes[index] ?? {};
-    const minutes = (Math.min(end, to) - Math.max(start, from)) / MINUTE_MS;
+    const minutes = (Math.min(span.to, to) - Math.max(span.from, from)) / MINUTE_MS;
     share.episodes++;
-    share.flakes += Number(recovery === "self-healed" && end <= to);
+    share.flakes += Number(recovery === "self-healed" && span.to <= to);
     share.minutes += minutes;
     share.blockedMinutes += minutes * held;
     share.ending = endingOf(summary, index);
@@ -62,10 +67,14 @@ function shareOf(summary: Summary, { from, to }: Period, now: number): Share {
   return share;
 }
 
-/** `summaries` has the latest first. */
-export function tally(summaries: Summary[], period: Period, now: number): Tally {
-  const shares = summaries.map((summary) => shareOf(summary, period, now)).filter(({ episodes }) => episodes > 0);
-  return Map.groupBy(shares, ({ summary }) => rootKeyOf(summary));
+/** Gives the tally of any period. `summaries` has the latest first, and their times are read once for all periods. */
+export function tallier(summaries: Summary[], now: number): (period: Period) => Tally {
+  const timed = summaries.map((summary) => ({ summary, spans: spansOf(summary, now) }));
+  return (period) => {
+    const within = timed.filter(({ spans }) => spans.some((span) => touches(span, period)));
+    const shares = within.map(({ summary, spans }) => shareOf(summary, spans, period));
+    return Map.groupBy(shares, ({ summary }) => rootKeyOf(summary));
+  };
 }
 
 /** Why nobody was told of an incident, where that is one of the reasons that the digest counts. */

@@ -15,11 +15,12 @@ import {
   type TimelinePaging,
 } from "./history.ts";
 
-// Documents have a table of their own, so that a filter or the digest reads only short rows.
+// Documents have a table of their own, so that a filter or the digest reads only short rows. Summaries have a rowid,
+// since without one SQLite gives each row of over 1 KB a page to itself, and reads them several times more slowly.
 const SCHEMA = `
   CREATE TABLE IF NOT EXISTS summaries (
     id TEXT PRIMARY KEY, version INTEGER NOT NULL, active_until INTEGER NOT NULL, expires_at INTEGER NOT NULL, summary TEXT NOT NULL
-  ) WITHOUT ROWID;
+  );
   CREATE INDEX IF NOT EXISTS summaries_by_activity ON summaries (active_until);
   CREATE TABLE IF NOT EXISTS documents (id TEXT PRIMARY KEY, document TEXT NOT NULL);
   CREATE TABLE IF NOT EXISTS entries (id TEXT, key TEXT, entry TEXT NOT NULL, PRIMARY KEY (id, key)) WITHOUT ROWID;
