@@ -14,7 +14,7 @@ const POLICY = { retention: "30d", reopenWithin: "12h", silentAfter: "2d" };
 function hubRows(data) {
   using database = new DatabaseSync(globSync(`${data}/state/do/*HubObject/????????????????*.sqlite`)[0], { readOnly: true });
   const tables = ["summaries", "documents", "entries"].map((name) => `SELECT '${name}' AS name, count(*) AS count FROM ${name}`);
-  const query = ["SELECT bucket AS name, count(*) AS count FROM rows GROUP BY bucket", ...tables].join(" UNION ALL ");
+  const query = ["SELECT bucket AS name, count(*) AS count FROM all_rows GROUP BY bucket", ...tables].join(" UNION ALL ");
   return Object.fromEntries(
     database
       .prepare(query)

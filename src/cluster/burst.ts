@@ -3,7 +3,7 @@ import { SECOND_MS } from "../incident/time.ts";
 /** More inputs than this in one window are a burst, as when a commit wakes thousands of Kustomizations. */
 const WINDOW_MS = 250;
 const MAX_IN_WINDOW = 50;
-const MAX_PUT_OFF_MS = 5 * SECOND_MS;
+const MAX_PUT_OFF_MS = 15 * SECOND_MS;
 
 /** Timed work keeps inputs waiting, and in the middle of a burst its result would not last. So it yields to one, for a while. */
 export class Burst {

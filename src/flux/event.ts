@@ -28,11 +28,13 @@ export const eventSchema = z
 
 export type FluxEvent = z.infer<typeof eventSchema>;
 
-/** Drops the API group that older versions put before each key, and any credential. */
-export function plainMetadata(metadata: Record<string, string> | null | undefined): Record<string, string> {
+/** Drops the API group that older versions put before each key, and any credential. A value that is `known` to be free of them is not searched. */
+export function plainMetadata(metadata: Record<string, string> | null | undefined, known?: string): Record<string, string> {
   const entries = Object.entries(metadata ?? {})
     .slice(0, MAX_METADATA_KEYS)
     .map(([key, value]): [string, string] => [key.slice(key.lastIndexOf("/") + 1).slice(0, 63), value])
     .filter(([key]) => !/token|secret|password|credential/i.test(key));
-  return Object.fromEntries(entries.map(([key, value]) => [key, redact(value).slice(0, key === "depends-on" ? 8000 : 300)]));
+  return Object.fromEntries(
+    entries.map(([key, value]) => [key, (value === known ? value : redact(value)).slice(0, key === "depends-on" ? 8000 : 300)]),
+  );
 }

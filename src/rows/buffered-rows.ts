@@ -1,7 +1,7 @@
 import type { Rows } from "./rows.ts";
 
-/** Every event reads a row of each of these, so they are kept in memory too, up to this many characters. */
-const HOT_BUCKETS = ["cluster", "objects"];
+/** One event after another reads the same rows of these, so they are kept in memory too, up to this many characters. */
+const HOT_BUCKETS = ["cluster", "objects", "commits", "incidents"];
 const MAX_HOT_LENGTH = 8_000_000;
 
 /** By bucket and key. A row that is deleted has no value. */

@@ -15,9 +15,10 @@ test("buffered SQL rows read as a Map does, and a step that throws leaves nothin
     bucket: fc.constantFrom(...BUCKETS),
     key: fc.constantFrom(..."abcde"),
     limit: fc.option(fc.integer({ min: 1, max: 3 }), { nil: undefined }),
+    length: fc.constantFrom(2, 2000),
   });
-  const make = (rows, { method, bucket, key, limit }) =>
-    method === "list" ? rows.list(bucket, limit) : rows[method](bucket, key, `${key}${limit}`);
+  const make = (rows, { method, bucket, key, limit, length }) =>
+    method === "list" ? rows.list(bucket, limit) : rows[method](bucket, key, `${key}${limit}`.padEnd(length));
   const steps = fc.array(fc.record({ calls: fc.array(call), fails: fc.boolean() }));
   const agrees = fc.property(steps, (all) => {
     const rows = new BufferedRows(sqlRows().rows, (work) => work());

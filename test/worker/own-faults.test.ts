@@ -35,7 +35,8 @@ function storeOf(data, cluster?) {
 
 function garbleRows(path) {
   using database = new DatabaseSync(path);
-  database.exec("UPDATE rows SET value = substr(value, 2) WHERE bucket IN ('records', 'objects')");
+  for (const table of ["rows", "long_rows"])
+    database.exec(`UPDATE ${table} SET value = substr(value, 2) WHERE bucket IN ('records', 'objects')`);
 }
 
 /** On Cloudflare there are no files to set aside. */

@@ -79,7 +79,7 @@ export function onEvent(store: Store, event: FluxEvent): void {
 
   const at = Math.floor(believedTime(Date.parse(timestamp), store.now) / SECOND_MS) * SECOND_MS;
   const order = { at, version: Number(involvedObject.resourceVersion) || 0 };
-  const metadata = plainMetadata(event.metadata);
+  const metadata = plainMetadata(event.metadata, object.revision);
   const reading = readEvent(event, isFreeOfSecrets(object, metadata.revision, store.state.snapshot?.observedAt));
   if (event.severity === "info") store.state.sendsInfo = true;
   object.heardAt = store.now;
