@@ -40,11 +40,13 @@ function factsOf(incident: Incident): Fact[] {
   const fact = (kind: Fact["kind"], value: string | number, ref?: Ref): Fact => ({ kind, key: `${kind} ${value}`, ref });
   const isShared = isOutage(cause) || !(isWorkloadFault(cause) || isFluxObject(root));
   const victims = isShared ? affected.filter(({ role, earlier }) => role === "failing" && !earlier) : [];
+  // One Flux object can have two faults with the same cause, such as a failed test and missing values.
+  const nuance = isShared || isWorkloadFault(cause) ? undefined : evidence.particulars?.nuance;
   return [
     fact("episode", Math.min(episodeCount, FLAPPING_EPISODE)),
     ...blockers.filter((ref) => !ignored.some((each) => sameRef(each, ref))).map((ref) => fact("blocker", refKey(ref), ref)),
     ...victims.map((ref) => fact("victim", refKey(ref), toRef(ref))),
-    fact("cause", causeKey(incident)),
+    fact("cause", [causeKey(incident), nuance].filter(Boolean).join(" ")),
     ...(evidence.commit ? [fact("commit", shortRevision(evidence.commit.revision))] : []),
     ...(why ? [fact("why", fingerprint(gistOfWhy(why)))] : []),
   ];
@@ -61,7 +63,7 @@ interface Update {
 }
 
 /** Whether a fact that is new to the thread tells of more trouble. Otherwise it only says more of what was told. */
-function isBadNews({ kind }: Fact, known: string[], update: Update): boolean {
+function isBadNews({ kind, ref }: Fact, known: string[], update: Update): boolean {
   const { thread, profile, silences, incident, now } = update;
   const isShared = thread.kind === "shared";
   if (kind === "episode") {
@@ -85,7 +87,8 @@ function isBadNews({ kind }: Fact, known: string[], update: Update): boolean {
       return confidence === "certain" && (!isSameRollout || before.muted || silenceOf(silences, before) !== undefined);
     }
     case "victim":
-      return age >= FRESH_OUTAGE_MS;
+      // One that was shown as waiting has only come to its timeout.
+      return age >= FRESH_OUTAGE_MS && !before.affected.some((each) => sameRef(each, ref) && !each.earlier);
     case "cause":
       return CAUSES[before.cause].nature !== "unknown" && !before.evidence.early;
     case "commit":

@@ -35,6 +35,8 @@ function waitOf({ cause, root, blockers, reporter, evidence, say }: Case): strin
   const whom = blockers.length > 1 && !evidence.notFound ? "them" : "it";
   if (gate && !sameRef(gate, root)) {
     if (awaited) return say`, and ${checkOf(gate)} [waits|waited] for ${whom}`;
+    if (sameRef(gate, reporter) && cause === "dependency-not-ready")
+      return say`. The health check of ${gate.name} [waits|waited] for it`;
     // A Kustomization that fails to apply never comes to its health check.
     if (sameRef(gate, reporter)) return sameRef(timeouts?.of, gate) ? " for its health check" : "";
     const what = sameRef(root, reporter)

@@ -54,16 +54,16 @@ export function lastChangeOf(store: Store, workload: Ref, owner: Ref | undefined
     ?.findLast(({ changed }) => changed?.includes(refKey(workload)));
 }
 
-/** When the oldest commit of its source arrived that a Kustomization has not spoken of, by an event or in a snapshot. */
-export function unspokenSince(
-  store: Store,
-  { progress: { sources = [], revision, applied } = {} }: FluxObject,
-): number | undefined {
+/** When the commit arrived that follows all of these revisions. Of several possible sources, each must have one. */
+export function nextCommitAt(store: Store, sources: string[] = [], after: (string | undefined)[]): number | undefined {
   const times = sources.map((source) => {
     const revisions = store.objects.get(source)?.commits ?? [];
-    const next = revisions[Math.max(...[revision, applied?.revision].map((each) => revisions.indexOf(each ?? ""))) + 1];
-    return arrivalsOf(store, next)[source];
+    return arrivalsOf(store, revisions[Math.max(...after.map((each) => revisions.indexOf(each ?? ""))) + 1])[source];
   });
-  // While it may belong to either of two sources, it need only have spoken of one's.
   return times.length > 0 && times.every((at) => at !== undefined) ? Math.max(...times) : undefined;
+}
+
+/** When the oldest commit of its source arrived that a Kustomization has not spoken of, by an event or in a snapshot. */
+export function unspokenSince(store: Store, { progress }: FluxObject): number | undefined {
+  return nextCommitAt(store, progress?.sources, [progress?.revision, progress?.applied?.revision]);
 }

@@ -55,6 +55,8 @@ function notePull(store: Store, release: FluxObject, revision: string, at: numbe
   const isNew = !isSameChart(good?.revision, revision);
   if (isNew) noteTrigger(progress, at);
   progress.pulls = [...pulls, { revision, at }].slice(-MAX_PULLS);
+  // Its upgrade's event has come before that of its chart.
+  if (!isNew) settle(store, refKey(release.ref), at);
   if (!isNew || progress.owes) return;
   // What was just taken for the outcome of a change came before its upgrade. And a chart that is fetched as a commit
   // arrives may be in that commit, or its list of changes may be lost.
@@ -96,14 +98,22 @@ export function noteArtifact(store: Store, source: FluxObject, revision: string,
   if (last && (last.revision === revision || at < last.at)) return;
   progress.pulls = [{ revision, at }];
   const digest = source.ref.kind === "OCIRepository" && digestOf(revision);
-  if (digest) listUnder(store, source, [digest]);
+  if (digest) {
+    listUnder(store, source, [digest]);
+    for (const release of listedUnder(store, digest).filter(({ ref }) => isRelease(ref)))
+      learnSource(store, release, release.progress?.good?.revision);
+  }
   passOn(store, source);
 }
 
 /** A release's revision has the digest of its OCIRepository's artifact. Where several have that chart, it shows nothing. */
 export function learnSource(store: Store, release: FluxObject, revision: string | undefined): void {
-  const [source, another] = listedUnder(store, digestOf(revision));
-  if (!source || another || release.sight || release.progress?.listed?.includes(refKey(source.ref))) return;
+  const digest = digestOf(revision);
+  if (!digest || release.sight) return;
+  const [source, another] = listedUnder(store, digest).filter(({ ref }) => !isRelease(ref));
+  // The source's own event may be on its way.
+  if (!source && chartsOf(store, release).length === 0) listUnder(store, release, [digest]);
+  if (!source || another || release.progress?.listed?.includes(refKey(source.ref))) return;
   const namesake = store.find({ ...release.ref, kind: source.ref.kind });
   if (namesake ? namesake !== source : releasesUsing(store, source.ref).some(({ ref }) => ref.name === source.ref.name)) return;
   listUnder(store, release, [refKey(source.ref)]);

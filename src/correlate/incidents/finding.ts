@@ -98,8 +98,8 @@ export function describe(store: Store, incident: IncidentState, end: End, object
   if (before.deadEnd?.controller && before.kind === "fault") return;
   if (!(isRoot || (better && (next.rank >= before.rank || end.confidence === "certain")))) return;
 
-  // The list of blockers has no stable order, so a named root stays for as long as it is on it.
-  const still = before.rank > 1 ? end.blockers.find((blocker) => sameRef(blocker, before.root)) : undefined;
+  // The list of blockers has no stable order, so a root stays for as long as it is on it.
+  const still = end.blockers.find((blocker) => sameRef(blocker, before.root));
   const root = still && !isIgnored(store.settings.ignore, store.cluster, still) ? before.root : end.root;
   const kept = sameRef(root, before.root) ? before : undefined;
   const { line, bare, inCheck, cel, blip, particulars } = failure.fault;

@@ -57,11 +57,18 @@ function merge(store: Store, emptied: IncidentState, target: IncidentState, at: 
   return survivor;
 }
 
-/** The word that a health check has passed can arrive after the end of its run, so an end in doubt waits for it a moment. */
+/**
+ * A run's other events can arrive after its end: the word that its health check has passed, and its list of changes. So an
+ * end that one of them could change waits for them a moment.
+ */
 function resolveWhenSure(store: Store, incident: IncidentState, at: number): void {
   const { id, episode } = incident;
-  const inDoubt = episode.stillFailing ?? episode.facts?.includes("unchecked");
-  if (!inDoubt || episode.facts?.includes("check-passed") || store.now >= at + BURST_MS) {
+  const { facts = [], stillFailing, since, openedAt } = episode;
+  const mayBeUnchecked = (stillFailing || facts.includes("unchecked")) && !facts.includes("check-passed");
+  // One that may not have been posted yet must not be kept open until it is.
+  const isOld = store.now - openedAt > store.settings.settle + store.settings.blip;
+  const mayBeFixed = isOld && facts.includes("recovered") && !facts.includes("changed") && (store.state.commitAt ?? 0) > since;
+  if (!(mayBeUnchecked || mayBeFixed) || store.now >= at + BURST_MS) {
     resolveIncident(store, incident, at);
     return;
   }

@@ -2,14 +2,14 @@ import type { Blocker } from "../../flux/fault.ts";
 import { isApplier, isFluxObject, isRelease, WORKLOAD_KINDS } from "../../flux/kinds.ts";
 import { DNS } from "../../flux/network.ts";
 import { causeOf } from "../../flux/wait-list.ts";
-import { refKey, sameRef, toRef } from "../../incident/ref.ts";
+import { isKustomization, refKey, sameRef, toRef } from "../../incident/ref.ts";
 import { SECOND_MS } from "../../incident/time.ts";
 import { blockerKey } from "../incidents/finding.ts";
 import { isIgnored } from "../incidents/ignore.ts";
 import type { End, IncidentState } from "../store/incident.ts";
-import type { FluxObject } from "../store/object.ts";
+import { type FluxObject, notReadySince } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
-import { SAME_RUN_MS } from "../store/timings.ts";
+import { HELD_UP_MS, SAME_RUN_MS } from "../store/timings.ts";
 import type { Standing } from "../store/trouble.ts";
 import { dnsFails, LOOKUP_KEY } from "./dns.ts";
 import { claimsTable, follow, followSuspects, type Join, joinFailing, startWalk, type Walk } from "./follow.ts";
@@ -87,6 +87,12 @@ function joinClaim(walk: Walk, claim: string): boolean {
   return walk.joins.length > 0;
 }
 
+/** A long check that runs out during a commit's wave also lists children that were well a moment before. They explain it only if nothing else does. */
+function wasPassing(child: FluxObject | undefined, { fault: { durationMs = 0 }, lastAt }: Standing): boolean {
+  if (!child?.ok || child.failure || !isKustomization(child.ref)) return false;
+  return durationMs > HELD_UP_MS && (notReadySince(child) ?? lastAt) > lastAt - HELD_UP_MS && child.ok.at > lastAt - durationMs;
+}
+
 function findEnd(walk: Walk, object: FluxObject, failure: Standing): End | undefined {
   const { store } = walk;
   const { fault } = failure;
@@ -107,16 +113,20 @@ function findEnd(walk: Walk, object: FluxObject, failure: Standing): End | undef
   // Other controllers, such as Terraform's, report through Flux too, and their own error says more than a check's timeout.
   const reports = (blocker: Blocker): boolean =>
     !blocker.cause && (store.isOfFlux(blocker) || (fault.inCheck === true && store.find(blocker)?.failsIn !== undefined));
-  const links = fault.blockers.filter(reports);
+  const { passing = [], lasting = [] } = Object.groupBy(fault.blockers.filter(reports), (blocker) =>
+    wasPassing(store.find(blocker), failure) ? "passing" : "lasting",
+  );
+  const links = lasting.length > 0 || object.failsIn?.length ? lasting : passing;
   const plain = fault.blockers.filter((blocker) => !reports(blocker));
-  for (const namesake of plain.filter(isFluxObject)) walk.visited.add(refKey(namesake));
   const guesses = links.flatMap((blocker) => follow(walk, blocker) ?? []);
+  for (const watched of [...passing, ...plain.filter(isFluxObject)]) walk.visited.add(refKey(watched));
   if (plain.length > 0) {
     const own = fault.inCheck && isApplier(object.ref) ? joinNamed(walk, object, failure, plain) : plain;
     if (own.length === 0) return undefined;
     const operator = fault.inCheck ? operatorEnd(walk, failure, own) : undefined;
     return operator ?? { ...namedEnd(store, failure, own), guess: failure.early !== undefined };
   }
+  if (links.length === 0 && passing.length > 0) return undefined;
   if (links.length === 0)
     guesses.push(...[followSuspects(walk, object.ref, fault.suspects ?? [])].filter((end) => end !== undefined));
   if (walk.joins.length > 0) {

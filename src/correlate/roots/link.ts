@@ -134,7 +134,11 @@ function linksOf(
 }
 
 /** Whether a link that is gone led to the wrong incident, and not to one whose chain has since been cleared. */
-function wasMistaken(store: Store, incident: IncidentState, { guess, via }: Link): boolean {
+function wasMistaken(store: Store, incident: IncidentState, { guess, via, of }: Link, failure: Failure): boolean {
+  const { root } = incident.finding;
+  // A parent's check has since found that child ready, so whatever it lists now is another fault.
+  if (isKustomization(root) && standingOf(failure).some(({ id, former }) => id === of && former?.includes(refKey(root))))
+    return false;
   if (guess && incident.episode.releasedAt === undefined) return true;
   return via ? memberOf(store, incident, via) === undefined : !guess;
 }
@@ -167,7 +171,7 @@ export function link(store: Store, object: FluxObject, failure: Failure, fresh: 
     const incident = store.incidents.get(old.id) as IncidentState;
     const own = links.filter(({ of }) => of === old.of);
     const successor = own.find((each) => !before.some(({ id }) => id === each.id)) ?? own[0];
-    if (successor && wasMistaken(store, incident, old)) {
+    if (successor && wasMistaken(store, incident, old, failure)) {
       setMember(store, incident, key, undefined);
       // The first to move is nearest to the root. A parent that follows it may fail on unrelated incidents too.
       const { movedTo = successor.id } = store.lostMembers.get(old.id) ?? {};

@@ -7,7 +7,6 @@ import { releasesUsing } from "../commits/releases.ts";
 import { dropIncident } from "../incidents/lifecycle.ts";
 import { membersOf } from "../incidents/members.ts";
 import { addEntry } from "../incidents/timeline.ts";
-import { cameAfter } from "../incidents/verdict.ts";
 import { markGivenUp } from "../objects/fail.ts";
 import { clearFailure, dropFaults } from "../objects/recover.ts";
 import { abandon } from "../objects/wait.ts";
@@ -86,8 +85,12 @@ function isAwaited(store: Store, { failsIn = [] }: FluxObject): boolean {
   );
 }
 
-/** An outage behind another fault is no longer tried, and most pass. It is closed after three cycles, with no recovery seen. */
+/**
+ * An outage behind a fault that may last is no longer tried, and most pass. It is closed after three cycles, with no
+ * recovery seen. Behind another outage it stays, since it will soon be tried again.
+ */
 function expireMasked(store: Store, object: FluxObject, cycleMs: number): number | undefined {
+  if (object.failure && natureOf(object.failure.fault) === "outage") return undefined;
   const outages = standingOf(object.failure).filter(({ masked, fault }) => masked && natureOf(fault) === "outage");
   const dueAt = ({ lastAt }: Standing): number => lastAt + SILENT_CYCLES * cycleMs;
   const { over = [], rest = [] } = Object.groupBy(outages, (each) => (dueAt(each) <= store.now ? "over" : "rest"));
@@ -106,7 +109,9 @@ function expireObject(store: Store, object: FluxObject, talkedSince: (time: numb
   const cycleMs = cycleOf(store, object);
   // A stalled object says nothing. It is there for as long as the Kustomization that applies it runs on without pruning it.
   // But a release that was rolled back and then changed may have been told to run what it runs, and then says nothing either.
-  const mayBeInSync = object.failure?.rolledBack && cameAfter(object.reconfigured, object.failure);
+  const { failure, reconfigured, progress } = object;
+  const mayBeInSync =
+    failure?.rolledBack && [reconfigured, progress?.pulls?.at(-1)].some((change) => (change?.at ?? 0) > failure.lastAt);
   const owner =
     cycleMs === undefined && !mayBeInSync ? store.find(object.owner ?? releasesUsing(store, object.ref)[0]?.owner) : undefined;
   const shownAt = Math.max(lastShown(store, object), owner && !owner.deletedAt ? (owner.heardAt ?? 0) : 0);

@@ -2,7 +2,7 @@ import type { ControllerName } from "../../flux/controllers.ts";
 import { isRelease } from "../../flux/kinds.ts";
 import { isKustomization, isKustomizationKey, refKey } from "../../incident/ref.ts";
 import { earliest } from "../../incident/time.ts";
-import { unspokenSince } from "../commits/origins.ts";
+import { nextCommitAt, unspokenSince } from "../commits/origins.ts";
 import { fluxController } from "../store/controllers.ts";
 import type { FluxObject } from "../store/object.ts";
 import { notReadySince } from "../store/object.ts";
@@ -38,6 +38,12 @@ export function isActive({ deletedAt, sight }: FluxObject): boolean {
   return !deletedAt && !sight?.suspended;
 }
 
+/** When its latest good run became due. The first at a revision has been since the oldest commit that it took. */
+function lastRunDueAt(store: Store, { ok, firstRun, progress: { sources, applied } = {} }: FluxObject): number {
+  const isFirst = ok?.runAt === firstRun?.from && applied?.after;
+  return (isFirst && nextCommitAt(store, sources, [applied.after])) || (ok?.runAt ?? 0);
+}
+
 /** `silent`: the cluster has said nothing for so long that missed intervals count, whatever holds the workers. */
 export function kustomizeQueue(store: Store, silent: boolean): Backlog | undefined {
   const name = "kustomize-controller";
@@ -53,9 +59,9 @@ export function kustomizeQueue(store: Store, silent: boolean): Backlog | undefin
   // A run that ended after the last of them began had a worker of its own.
   const isFull = holders.length >= workers && (!allRun || lastOf(others) <= lastOf(holders) + SLOW_RUN_MS);
   const movedAt = lastOf(all);
-  // The queue is served in order. One that was due well before another began its run is suspended or gone, unless that run
+  // The queue is served in order. One that was due well before another that has run is suspended or gone, unless that run
   // was all that got through in a standstill.
-  const servedAt = others.reduce((last, { ok }) => Math.max(last, ok?.runAt ?? 0), 0) - store.settings.stuckAfter;
+  const servedAt = others.reduce((last, object) => Math.max(last, lastRunDueAt(store, object)), 0) - store.settings.stuckAfter;
   const { since = servedAt, resolvedAt = 0 } = store.incidents.get(store.roots.get(refKey(ref)))?.episode ?? {};
   const servedUntil = isFull ? Math.min(servedAt, resolvedAt > servedAt ? since : servedAt) : movedAt;
   const byInterval = isFull && (allRun || silent) && store.state.sendsHeartbeats;

@@ -74,11 +74,12 @@ function mayBeLate({ incident, weak, from, blocking }: Holder, { wait, heldBy }:
 
 function choose(waiter: Waiter, reachable: Holder[], believed: Set<Holder>): Explanation {
   const { wait } = waiter;
-  const open = reachable.filter(({ over }) => !over);
   // If the waiter's success was lost, its wait at a new revision is a new one, and later failures fit it too.
   const stalledAt = Math.max(stillSince(wait), waiter.heldBy?.length ? 0 : (waiter.unreadySince ?? 0));
-  const timely = open.filter(({ from }) => from <= stalledAt + WAVE_MS);
-  const fitting = timely.some((holder) => believed.has(holder)) ? timely : open.filter((holder) => mayBeLate(holder, waiter));
+  const timely = reachable.filter(({ from }) => from <= stalledAt + WAVE_MS);
+  const fitting = timely.some((holder) => believed.has(holder))
+    ? timely
+    : reachable.filter((holder) => mayBeLate(holder, waiter));
   const known = fitting.filter((holder) => believed.has(holder));
   if (known.length === 0) return { pool: [], doubtful: timely, reachable };
   // Beside a failure that is believed, one that is not stays a candidate only if it has the waiter's source.

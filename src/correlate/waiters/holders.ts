@@ -1,6 +1,6 @@
 import { isRelease } from "../../flux/kinds.ts";
 import { isKustomization } from "../../incident/ref.ts";
-import { unspokenSince } from "../commits/origins.ts";
+import { nextCommitAt, unspokenSince } from "../commits/origins.ts";
 import { listedUnder } from "../commits/tables.ts";
 import { membersOf } from "../incidents/members.ts";
 import { followSuspects, startWalk, suspectsOf } from "../roots/follow.ts";
@@ -32,8 +32,6 @@ export interface Holder {
   heardAt: number;
   /** It counts only where nothing else explains the wait. */
   weak: boolean;
-  /** Its root has recovered, and it stays open only until a parent notices. It takes no more waiters. */
-  over?: boolean;
   /** No Kustomization is known to wait for it, so it is named as a possible cause and never counted as one. */
   unowned?: boolean;
 }
@@ -43,13 +41,9 @@ export function runners(store: Store): FluxObject[] {
 }
 
 /** When a Kustomization's next run should have begun: after its interval, or with its source's next commit. */
-function nextRunAt(store: Store, { ok, intervalMs = UNKNOWN_INTERVAL_MS }: FluxObject): number {
-  const revisions = store.objects.get(store.commits.get(ok?.revision ?? "")?.source)?.commits ?? [];
-  const next = revisions[revisions.indexOf(ok?.revision ?? "") + 1];
-  return Math.min(
-    (ok?.at ?? 0) + intervalMs * SHORTEST_INTERVAL_SHARE,
-    store.commits.get(next ?? "")?.at ?? Number.POSITIVE_INFINITY,
-  );
+function nextRunAt(store: Store, { ok, intervalMs = UNKNOWN_INTERVAL_MS, progress }: FluxObject): number {
+  const commitAt = ok && nextCommitAt(store, progress?.sources, [ok.revision]);
+  return Math.min((ok?.at ?? 0) + intervalMs * SHORTEST_INTERVAL_SHARE, commitAt ?? Number.POSITIVE_INFINITY);
 }
 
 /**
@@ -104,10 +98,11 @@ function fromIncident(store: Store, incident: IncidentState, held: FluxObject[],
   }
   if (keys.length > MAX_BLOCKING) unseen.push({ since: blocking.latest });
   const rootFails = failing.some(({ failsIn }) => failsIn?.some((link) => link.id === id && !link.via && !link.guess));
-  const over =
-    episode.releasedAt !== undefined && unseen.length === 0 && !rootFails && !store.find(finding.reporter?.ref)?.failure;
+  // Its root has recovered, and it stays open only until a parent notices.
+  if (episode.releasedAt !== undefined && unseen.length === 0 && !rootFails && !store.find(finding.reporter?.ref)?.failure)
+    return [];
   const own = [...failing, ...held.filter(({ run }) => run)].filter(({ ref }) => isKustomization(ref));
-  return [{ incident, blocking: own, unseen, from: blocking.from, heardAt, weak, over }];
+  return [{ incident, blocking: own, unseen, from: blocking.from, heardAt, weak }];
 }
 
 function fromRunner(store: Store, runner: FluxObject): Holder[] {

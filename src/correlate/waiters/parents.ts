@@ -29,7 +29,7 @@ function behindOf(store: Store, parent: FluxObject, standing: Standing, waiters:
   ) as Waiter[];
   const oldest = listed.reduce((first, waiter) => (waiter.wait.since < first.wait.since ? waiter : first));
   const others = possibleHolders(store, listed).filter(
-    ({ incident, runner }) => isForeign(incident, parent) && runner !== parent,
+    ({ incident, runner, from }) => isForeign(incident, parent) && runner !== parent && from <= lastAt,
   );
   const pool = explainWaits(store, others, listed, readGraph(store)).get(oldest)?.pool ?? [];
   const only = pool.length === 1 ? pool[0] : undefined;

@@ -1,4 +1,5 @@
 // A commit is live when all that it changed is well: never before any input could show otherwise, and promptly after.
+import { refKey } from "../../../src/incident/ref.ts";
 import { MINUTE, SECOND } from "../../support/flux.ts";
 import { mendedAt, nameOf } from "../faults/index.ts";
 import { reportedAt, whole } from "./terms.ts";
@@ -40,7 +41,11 @@ function provedAt({ part, manifest }, { snapshots }) {
 function needsOf(commit, delivery) {
   const changes = commit.changes.filter(({ kustomization }) => kustomization.exists);
   return [
-    ...remaining(commit.members).map((member) => ({ what: `${member.key} had applied it`, at: commit.applied.get(member) })),
+    ...remaining(commit.members).map((member) => ({
+      what: `${member.key} had applied it`,
+      at: commit.applied.get(member),
+      member,
+    })),
     ...changes.map((change) => {
       const stage = owedStage(change, commit, delivery);
       const { part, manifest } = change;
@@ -59,9 +64,16 @@ function doneAt({ members, passed, changes }) {
 function* early(view, counts) {
   const reader = view.readCommits(view.now);
   for (const commit of commitsOf(view.world)) {
-    const liveAt = firstLiveAt(reader.find(hashOf(commit)));
+    const found = reader.find(hashOf(commit));
+    const liveAt = firstLiveAt(found);
+    // By the design, one that has sent nothing for a whole cycle stops counting, if the commit says so.
+    const stoppedCounting = ({ member }) =>
+      found.uncounted.some((ref) => refKey(ref) === member?.key) &&
+      !member.spokeAt.some((at) => liveAt - member.spec.intervalMs < at && at < liveAt - PROMPTLY);
     // Events have whole seconds.
-    const unmet = needsOf(commit, view.delivery).find((need) => counts(need) && liveAt < need.at - SECOND);
+    const unmet = needsOf(commit, view.delivery).find(
+      (need) => counts(need) && liveAt < need.at - SECOND && !stoppedCounting(need),
+    );
     if (unmet) yield `${hashOf(commit)} was live at ${time(liveAt)}, before ${unmet.what} (${time(unmet.at)})`;
   }
 }

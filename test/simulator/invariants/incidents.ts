@@ -3,7 +3,7 @@ import { refKey } from "../../../src/incident/ref.ts";
 import { HOUR, MINUTE } from "../../support/flux.ts";
 import { nameOf } from "../faults/index.ts";
 import { commitsOf } from "./commits.ts";
-import { lasts, PARENT, reportedAt, rootOf, STUCK_AFTER, whole } from "./terms.ts";
+import { lasts, PARENT, reportedAt, rootOf, STUCK_AFTER, specChangedSince, whole } from "./terms.ts";
 
 /** Three of the longest cycles that a layout has, which is how long a lost recovery may go unnoticed. */
 const THREE_CYCLES = 3 * 75 * MINUTE;
@@ -38,8 +38,9 @@ function mayPassFor(view, key, fault) {
 }
 
 /** Whether the cluster's history shows that none of a fault's victims holds this Kustomization. */
-function couldBeLearned({ world, now }, key, fault) {
-  return fault.victims.every((victim) => world.ranWithout.get(`${key} ${victim.key}`)?.at < now - MINUTE);
+function couldBeLearned(view, key, fault) {
+  const times = fault.victims.map((victim) => view.world.ranWithout.get(`${key} ${victim.key}`)?.at);
+  return times.every((at) => at < view.now - MINUTE && !specChangedSince(view, key, at));
 }
 
 /** The Kustomizations that an incident counts, though nothing that it is about can hold them. */
@@ -125,7 +126,11 @@ export const INCIDENT_INVARIANTS = {
     graceMinutes: 2,
     *check(view) {
       for (const fault of view.faults.filter((each) => lasts(each, view.now))) {
-        const posted = linked(view, fault).filter((each) => view.posted.has(each.id) && view.ever.get(each.id).length === 1);
+        // By rule 4, a wait beside an old failure is told by itself unless history links them.
+        const isUnlinked = (each) => hasNoCause(each) && specChangedSince(view, rootOf(each), reportedAt(fault));
+        const posted = linked(view, fault).filter(
+          (each) => view.posted.has(each.id) && view.ever.get(each.id).length === 1 && !isUnlinked(each),
+        );
         if (posted.length > 1) yield `${nameOf(fault)} has several messages: ${posted.map(rootOf).sort().join(", ")}`;
       }
     },
@@ -162,8 +167,13 @@ export const INCIDENT_INVARIANTS = {
       for (const incident of view.open)
         for (const key of miscounted(view, incident)) {
           const holders = view.minute.held.get(key) ?? [];
-          // Webhooks cannot part two waits that have no visible cause.
-          if (hasNoCause(incident) && holders.some(({ silent }) => silent)) continue;
+          // Webhooks cannot part a wait that has no visible cause from another, or from a failure that came with it.
+          const passes = hasNoCause(incident) || view.faultsOf(incident).some((fault) => mayPassFor(view, key, fault));
+          if (
+            passes &&
+            view.faults.some(({ silent, mayHold, feltAt }) => silent && mayHold.has(key) && feltAt >= view.waitingSince.get(key))
+          )
+            continue;
           const known = holders.filter((fault) => reportedAt(fault) <= view.now);
           if (known.length > 0) yield `${key} is counted for ${rootOf(incident)}, and is held by ${known.map(nameOf)}`;
         }
@@ -220,7 +230,11 @@ export const INCIDENT_INVARIANTS = {
           continue;
         // A wait whose end was lost has no fault, and lasts until the next run.
         if (view.delivery.lossy && faults.length === 0 && view.now < Date.parse(incident.startedAt) + THREE_CYCLES) continue;
-        if (faults.every((fault) => overAt(fault) < view.now && !isHidden(view, fault)))
+        // A victim that was deleted by hand never says that it has recovered.
+        const vanished = view.faults.filter(
+          ({ name, victims }) => name === "deletedByHand" && keysOf(incident).includes(victims[0].key),
+        );
+        if ([...faults, ...vanished].every((fault) => overAt(fault) < view.now && !isHidden(view, fault)))
           yield `${rootOf(incident)} is still open after ${faults.map(nameOf)}`;
       }
     },

@@ -10,5 +10,9 @@ export const whole = ({ lossy, partial }) => !lossy && !partial;
 export const rootOf = (incident) => refKey(incident.root);
 export const lasts = (fault, now) => !(fault.repairedAt <= now);
 
+/** By rule 4, what was learned of a Kustomization's dependencies is dropped when its spec changes. */
+export const specChangedSince = ({ world, now }, key, since) =>
+  world.cluster.objects.get(key)?.specChanges.some((at) => since < at && at <= now);
+
 /** When one of its own victims first sent an error about it. A parent's timeout names only its children. */
 export const reportedAt = (fault) => (fault.freezes ? undefined : fault.errors.find(({ key }) => key !== PARENT)?.at);

@@ -7,6 +7,9 @@ export class FluxObject {
   ready = { status: "True", reason: "Succeeded", message: "" };
   generation = 1;
   observedGeneration = 1;
+  /** When its spec was changed, and when it sent an event. */
+  specChanges = [];
+  spokeAt = [];
   /** The faults that made its last run fail. Only the checks read this: no event tells of it. */
   blamed = [];
   #running = false;
@@ -54,6 +57,7 @@ export class FluxObject {
 
   specChanged() {
     this.generation++;
+    this.specChanges.push(this.cluster.now);
     this.version = this.cluster.nextVersion();
     this.enqueue(100);
   }
@@ -76,6 +80,7 @@ export class FluxObject {
 
   /** An event carries the version that the object had when its run began. */
   say(severity, reason, message, metadata) {
+    this.spokeAt.push(this.cluster.now);
     this.cluster.send(event(this.kind, this.path, severity, reason, message, metadata), this.runVersion);
   }
 
