@@ -1,5 +1,5 @@
 import { Replayer } from "../../src/cli/diagnosing/replayer.ts";
-import { Engine } from "../../src/correlate/engine.ts";
+import { Store } from "../../src/correlate/store/store.ts";
 import { projectSnapshot } from "../../src/flux/snapshot.ts";
 import { MapRows } from "../../src/rows/rows.ts";
 import { policy } from "../support/timetable.ts";
@@ -28,10 +28,9 @@ export const inputOf = (line) =>
 
 /** Plays the arrivals to Holdup, and calls `look` at each minute with a view of it beside the truth. Gives the last view. */
 export function watch({ world, delivery, arrivals }, look) {
-  const [rows, settings] = [new MapRows(), policy()];
-  const replayer = new Replayer(settings, { rows });
-  const engine = new Engine({ rows, cluster: "prod", settings });
-  const view = new View(world, replayer, DELIVERIES[delivery], (now) => engine.commits(now));
+  const options = { rows: new MapRows(), cluster: "prod", settings: policy() };
+  const replayer = new Replayer(options.settings, options);
+  const view = new View(world, replayer, DELIVERIES[delivery], (now) => new Store(options, now));
   let next = 0;
   for (const minute of world.minutes) {
     for (; arrivals[next]?.at <= minute.at; next++) replayer.take(inputOf(arrivals[next].line), arrivals[next].at);

@@ -1,3 +1,4 @@
+import { CommitReader } from "../../src/correlate/commits/reader.ts";
 import { refKey } from "../../src/incident/ref.ts";
 import { MINUTE } from "../support/flux.ts";
 
@@ -28,9 +29,13 @@ export class View {
   #read = 0;
   #since = new Map();
 
-  /** `readCommits` gives the engine's reader of commits at a time. */
-  constructor(world, replayer, delivery, readCommits) {
-    Object.assign(this, { world, replayer, delivery, readCommits });
+  /** `storeAt` gives the engine's store at a time. */
+  constructor(world, replayer, delivery, storeAt) {
+    Object.assign(this, { world, replayer, delivery, storeAt });
+  }
+
+  readCommits(now) {
+    return new CommitReader(this.storeAt(now));
   }
 
   moveTo(minute) {
@@ -74,7 +79,9 @@ export class View {
     // By rule 4, a waiter that a second incident comes to explain is counted for neither.
     const before = evidence.undecided > 0 ? [] : (this.rightlyCounted.get(id) ?? []);
     const keys = [...before, ...affected.map(refKey).filter(isRight)];
-    this.rightlyCounted.set(id, new Set(episodeCount === 1 && faults.length === 1 ? keys : []));
+    // One that moves on before any recovery has shown is taken back too.
+    const isKept = episodeCount === 1 && faults.length === 1 && !faults[0].unnoticedMs;
+    this.rightlyCounted.set(id, new Set(isKept ? keys : []));
   }
 
   /** The faults that an incident's root and blockers point to. One that only knows who waits is about whatever holds its root. */

@@ -76,7 +76,10 @@ function noteCovered(object: FluxObject, refs: Ref[], beganAt: number): void {
 /** A check that was running before a release finished, and passed at its next poll, waits for that release. */
 function notePass(store: Store, object: FluxObject, changed: string[], at: number, checkMs: number): void {
   const wasAwaited = ({ ref, progress: { good } = {} }: FluxObject): boolean =>
-    isRelease(ref) && good !== undefined && at - good.at <= Math.min(SAME_RUN_MS + MOMENT_MS, checkMs - SAME_RUN_MS);
+    isRelease(ref) &&
+    good !== undefined &&
+    good.at <= at &&
+    at - good.at <= Math.min(SAME_RUN_MS + MOMENT_MS, checkMs - SAME_RUN_MS);
   const awaited = store.objects.all(changed).flatMap((each) => (wasAwaited(each) ? each.ref : []));
   noteCovered(object, awaited, at - checkMs);
 }

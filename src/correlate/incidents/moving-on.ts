@@ -25,7 +25,7 @@ export function noteRelease(store: Store, incident: IncidentState, at: number): 
   if (incident.finding.kind !== "wait") restoreLeft(store, incident, at);
 }
 
-function setAside(store: Store, incident: IncidentState, member: Member, at: number): void {
+export function setAside(store: Store, incident: IncidentState, member: Member, at: number): void {
   membersOf(store, incident.id, "left").put(refKey(member), { ...member, live: false, movedAt: at });
 }
 

@@ -37,7 +37,9 @@ export function noteRevision({ firstRun }: FluxObject, revision: string | undefi
 export function noteGoodRun(store: Store, object: FluxObject, revision: string | undefined, from: number, to: number): boolean {
   const { firstRun } = object;
   const seenAt = lastSeenUnready(object);
-  if (revision && (!firstRun || firstRun.leftAt)) {
+  // The end of a routine run can arrive after the first word of the next revision, and is then no return to the old one.
+  const isFirst = !firstRun || (firstRun.leftAt && (revision !== firstRun.revision || from > firstRun.leftAt));
+  if (revision && isFirst) {
     const commit = store.commits.get(revision);
     const knownAt = Math.max(seenAt, object.ok?.at ?? 0, commit?.at ?? 0);
     // It may have applied the revision before Holdup began to listen.

@@ -35,7 +35,7 @@ function proofOf(store: Store, now: boolean): Proof {
     if (!known.has(revision)) known.set(revision, !store.commits.get(revision)?.others);
     return known.get(revision) === true;
   };
-  return { hasOneSource, now };
+  return { hasOneSource, now, heartbeats: store.state.sendsHeartbeats === true };
 }
 
 function idOf({ ref }: FluxObject): string {

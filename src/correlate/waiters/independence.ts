@@ -21,6 +21,8 @@ export interface Proof {
   hasOneSource: (revision: string) => boolean;
   /** Takes what has not been seen to recover as still not ready. That is too weak to be remembered, as an event may be on its way. */
   now: boolean;
+  /** Without heartbeats, a wait ends and a revision is applied unseen. Then only errors show that an object was not ready. */
+  heartbeats: boolean;
 }
 
 /** What is known of one object's runs. It is worked out once, since every object is compared with every other. */
@@ -35,29 +37,32 @@ export interface Runs {
   applied?: { revision: string; at: number };
 }
 
-function unreadyTimes(object: FluxObject, stillUnready: boolean): Runs["unready"] {
-  const { unready, createdAt = 0 } = object;
+function unreadyTimes(object: FluxObject, { now, heartbeats }: Proof): Runs["unready"] {
+  const { unready, failure, createdAt = 0 } = object;
   const span = (from: number | undefined, to: number): Runs["unready"] =>
     from === undefined ? [] : [{ after: from + SAME_RUN_MS, until: to - RUN_START_MS }];
+  const unborn = { after: Number.NEGATIVE_INFINITY, until: createdAt - SAME_RUN_MS - 1 };
+  if (!heartbeats) return [unborn, ...span(failure?.since, failure?.lastAt ?? 0)];
   return [
-    { after: Number.NEGATIVE_INFINITY, until: createdAt - SAME_RUN_MS - 1 },
+    unborn,
     ...span(unready?.sure?.from, unready?.sure?.to ?? 0),
-    ...span(surelyUnreadySince(object), stillUnready ? Number.POSITIVE_INFINITY : lastSeenUnready(object)),
+    ...span(surelyUnreadySince(object), now ? Number.POSITIVE_INFINITY : lastSeenUnready(object)),
   ];
 }
 
-export function runsOf(object: FluxObject, { hasOneSource, now }: Proof): Runs {
+export function runsOf(object: FluxObject, proof: Proof): Runs {
+  const { hasOneSource, heartbeats } = proof;
   const { firstRun } = object;
   const [latest, specAt] = [lastGoodStart(object), specChangedAt(object)];
   const first = latest !== undefined && firstRun && firstRun.from > specAt ? firstRun : undefined;
   return {
     starts: [latest ?? 0, first?.from ?? 0, first?.startBefore ?? 0].filter((start) => start > specAt),
-    unready: unreadyTimes(object, now),
+    unready: unreadyTimes(object, proof),
     began:
       first && hasOneSource(first.revision)
         ? { revision: first.revision, at: first.from, leftAt: first.leftAt ?? Number.POSITIVE_INFINITY }
         : undefined,
-    applied: firstRun && !firstRun.doubtful ? { revision: firstRun.revision, at: firstRun.to } : undefined,
+    applied: heartbeats && firstRun && !firstRun.doubtful ? { revision: firstRun.revision, at: firstRun.to } : undefined,
   };
 }
 

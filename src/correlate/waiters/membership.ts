@@ -3,6 +3,7 @@ import { counted, listed } from "../../incident/words.ts";
 import { addChangesEntry } from "../incidents/entries.ts";
 import { noteHolder } from "../incidents/finding.ts";
 import { hold, memberOf, noteBlocking, retract, setUndecided } from "../incidents/members.ts";
+import { setAside } from "../incidents/moving-on.ts";
 import { addEntry } from "../incidents/timeline.ts";
 import type { IncidentState } from "../store/incident.ts";
 import type { FluxObject } from "../store/object.ts";
@@ -30,10 +31,11 @@ function release(store: Store, incident: IncidentState, object: FluxObject, succ
   // An incident that was only about this wait has found the wait's cause, and merges once all its waiters have.
   const foundCause = status === "open" && finding.kind === "wait";
   if (foundCause) store.lostMembers.set(id, { at: store.now, movedTo: successor?.id });
-  const inferred = memberOf(store, incident, refKey(object.ref))?.link === "inferred";
+  const member = memberOf(store, incident, refKey(object.ref));
   const unproven =
     (status === "open" && !episode.releasedAt) || successors.some((rival) => wasThereAtStart(rival, incident, object));
-  if (foundCause || (inferred && unproven && object.wait)) retract(store, incident, object);
+  if (foundCause && member && !unproven) setAside(store, incident, member, store.now);
+  if (foundCause || (member?.link === "inferred" && unproven && object.wait)) retract(store, incident, object);
   else if (status === "open") {
     object.heldBy = object.heldBy?.filter((other) => other !== id);
     if (object.wait) restartClock(object.wait, episode.releasedAt ?? 0);

@@ -72,7 +72,9 @@ export function inferredVerdict(
   const [last] = incidentsHolding(store, waiter);
   const isOwn = last?.finding.kind === "wait";
   // Once an incident holds it, a mere wait or an unfinished run is no rival.
-  const rivals = last ? pool.filter(({ incident, weak }) => incident && !weak) : pool;
+  const strong = last ? pool.filter(({ incident, weak }) => incident && !weak) : pool;
+  // One that is not believed is only ever the rival of one that is.
+  const rivals = strong.every((holder) => doubtful.includes(holder)) ? [] : strong;
   const incidents = nearest(rivals, waiter);
   // After a recovery, the waiters move on in a wave of their own.
   const inDoubt = last ? last.episode.releasedAt !== undefined : incidents.length > 0;

@@ -18,8 +18,17 @@ function changedWithWait({ wait, reconfigured }: Waiter): boolean {
   return Math.abs((reconfigured?.at ?? 0) - wait.since) <= BURST_MS;
 }
 
-/** Those of one commit begin within seconds. Among them, one whose own spec has just changed is the likeliest to be at fault. */
-function longestWaiting(waiters: Waiter[]): Waiter {
+/** Its error stands, unless its spec has been changed since. */
+function stillFails({ failure, reconfigured }: Waiter): boolean {
+  return failure !== undefined && (reconfigured?.at ?? 0) <= failure.lastAt;
+}
+
+/**
+ * Those of one commit begin within seconds. Among them, one whose own spec has just changed is the likeliest to be at fault.
+ * One that still fails may be the root of another incident.
+ */
+function longestWaiting(all: Waiter[]): Waiter {
+  const waiters = all.every(stillFails) ? all : all.filter((waiter) => !stillFails(waiter));
   const oldest = waiters.reduce((first, waiter) => (waiter.wait.since < first.wait.since ? waiter : first));
   return waiters.find((waiter) => waiter.wait.since - oldest.wait.since <= BURST_MS && changedWithWait(waiter)) ?? oldest;
 }
@@ -29,9 +38,8 @@ function longestWaiting(waiters: Waiter[]): Waiter {
  * that it waits, and the incident goes on as one about that. Says whether it does.
  */
 function supersedeFailure(store: Store, incident: IncidentState, waiter: Waiter): boolean {
-  const { failure, reconfigured, wait, ref } = waiter;
-  const changed = failure && ((reconfigured?.at ?? 0) > failure.lastAt || wait.revision !== failure.lastRevision);
-  if (!changed || !sameRef(incident.finding.root, ref) || incident.finding.kind !== "fault") return false;
+  const { failure, ref } = waiter;
+  if (!failure || stillFails(waiter) || !sameRef(incident.finding.root, ref) || incident.finding.kind !== "fault") return false;
   clearFailure(store, waiter, store.now);
   setMember(store, incident, refKey(ref), undefined);
   incident.episode.releasedAt = undefined;

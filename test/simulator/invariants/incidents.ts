@@ -1,4 +1,5 @@
 // Which incidents there are, and whom they count.
+import { readGraph } from "../../../src/correlate/waiters/graph.ts";
 import { refKey } from "../../../src/incident/ref.ts";
 import { HOUR, MINUTE } from "../../support/flux.ts";
 import { nameOf } from "../faults/index.ts";
@@ -149,6 +150,20 @@ export const INCIDENT_INVARIANTS = {
     },
   },
 
+  "no true dependency is ruled out": {
+    applies: ({ lossy }) => !lossy,
+    atEnd: true,
+    *check(view) {
+      const store = view.storeAt(view.now);
+      const mayWaitFor = readGraph(store);
+      for (const { key, dependsOn } of view.world.cluster.kustomizations)
+        for (const path of dependsOn) {
+          const [waiter, other] = [key, `Kustomization/${path}`].map((each) => store.objects.get(each));
+          if (waiter && other && !mayWaitFor(waiter, other)) yield `${key} is taken not to depend on ${path}`;
+        }
+    },
+  },
+
   "no Kustomization is counted wrongly once the graph could be learned": {
     applies: whole,
     graceMinutes: 2,
@@ -260,7 +275,8 @@ export const INCIDENT_INVARIANTS = {
         // By rule 7, any change by a Kustomization that failed on the fault counts as its fix.
         const isFix = ({ kustomization, manifest }) =>
           manifest.appliedAt > fault.startedAt && fault.victims.includes(kustomization);
-        const changed = fault.victims[0]?.checksDroppedAt || commitsOf(world).some(({ changes }) => changes.some(isFix));
+        const reconfigured = fault.victims[0]?.specChanges.some((at) => at >= fault.startedAt && at <= fault.feltAt);
+        const changed = reconfigured || commitsOf(world).some(({ changes }) => changes.some(isFix));
         if (incident.recovery === "fixed" && (changed || keysOf(incident).includes(PARENT))) continue;
         if (incident.recovery === "unknown" && fault.victims[0]?.checksDroppedAt) continue;
         if (reportedAt(fault) < Date.parse(incident.resolvedAt) && !fault.recoveries.includes(incident.recovery))
