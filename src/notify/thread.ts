@@ -25,7 +25,7 @@ export interface Told {
   at: number;
   open: boolean;
   root: string;
-  /** It told of a wait with no known cause, so whatever root comes next is a fault that nobody has been told of. */
+  /** It named nothing that had failed, so whatever root comes next is a fault that nobody has been told of. */
   causeless?: boolean;
   held: number;
   severity?: Severity;

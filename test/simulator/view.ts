@@ -1,6 +1,7 @@
 import { CommitReader } from "../../src/correlate/commits/reader.ts";
 import { refKey } from "../../src/incident/ref.ts";
 import { MINUTE } from "../support/flux.ts";
+import { mayPassFor, reportedAt } from "./invariants/terms.ts";
 
 /** The faults that have their one victim for a root until they have a second, with the cause by which they are known then. */
 const CAUSES = { policy: "webhook-denied", values: "helm-failed", registry: "source-unavailable" };
@@ -77,8 +78,13 @@ export class View {
     const isRight = (key) =>
       this.waitingSince.get(key) <= this.now - 10 * MINUTE && this.minute.held.get(key).every((fault) => fault === faults[0]);
     // By rule 4, a waiter that a second incident comes to explain is counted for neither.
+    const rivals = this.faults.filter(
+      (fault) => fault !== faults[0] && reportedAt(fault) <= this.now && fault.feltAt >= this.now,
+    );
     const before = evidence.undecided > 0 ? [] : (this.rightlyCounted.get(id) ?? []);
-    const keys = [...before, ...affected.map(refKey).filter(isRight)];
+    const keys = [...before, ...affected.map(refKey).filter(isRight)].filter(
+      (key) => !rivals.some((fault) => mayPassFor(this, key, fault)),
+    );
     // One that moves on before any recovery has shown is taken back too.
     const isKept = episodeCount === 1 && faults.length === 1 && !faults[0].unnoticedMs;
     this.rightlyCounted.set(id, new Set(isKept ? keys : []));

@@ -4,7 +4,13 @@ import { type Ref, refKey } from "../../incident/ref.ts";
 import type { Change } from "../store/commit.ts";
 import type { FluxObject } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
-import { CHANGE_TO_ERROR_MS, OUTCOME_DUE_MS, SAME_RUN_MS } from "../store/timings.ts";
+import {
+  CHANGE_TO_ERROR_MS,
+  OUTCOME_DUE_MS,
+  SAME_RUN_MS,
+  SHORTEST_INTERVAL_SHARE,
+  UNKNOWN_INTERVAL_MS,
+} from "../store/timings.ts";
 import { actionBeganAt, chartsOf, learnSource } from "./releases.ts";
 import { arrivalsOf } from "./revisions.ts";
 import { debtsOf, listsOf } from "./tables.ts";
@@ -66,4 +72,10 @@ export function nextCommitAt(store: Store, sources: string[] = [], after: (strin
 /** When the oldest commit of its source arrived that a Kustomization has not spoken of, by an event or in a snapshot. */
 export function unspokenSince(store: Store, { progress }: FluxObject): number | undefined {
   return nextCommitAt(store, progress?.sources, [progress?.revision, progress?.applied?.revision]);
+}
+
+/** When a Kustomization's next run should have begun: after its interval, or with its source's next commit. */
+export function nextRunAt(store: Store, { ok, intervalMs = UNKNOWN_INTERVAL_MS, progress }: FluxObject): number {
+  const commitAt = ok && nextCommitAt(store, progress?.sources, [ok.revision]);
+  return Math.min((ok?.at ?? 0) + intervalMs * SHORTEST_INTERVAL_SHARE, commitAt ?? Number.POSITIVE_INFINITY);
 }

@@ -98,8 +98,9 @@ export function noteCommit(store: Store, source: FluxObject, revision: string, f
   describeRevision(store, revision, facts);
   const known = store.commits.get(revision);
   const isNews = !known || Boolean(known.unannounced);
-  const returns = source.commits?.at(-1) !== revision && sentAt > (logsOf(store).get(key)?.lastAt ?? 0);
-  if (source.commits?.includes(revision) && !returns) {
+  const hasHad = source.commits?.includes(revision);
+  const isReset = hasHad && source.commits?.at(-1) !== revision && sentAt > (logsOf(store).get(key)?.lastAt ?? 0);
+  if (hasHad && !isReset) {
     if (known) store.commits.put(revision, { ...known, unannounced: undefined });
     return isNews;
   }
@@ -109,7 +110,7 @@ export function noteCommit(store: Store, source: FluxObject, revision: string, f
   const others = Object.fromEntries([...Object.entries(known?.others ?? {}), [key, at]].slice(-MAX_SOURCES));
   const place = known && known.source !== key ? { ...known, others } : { ...known, source: key, at };
   store.commits.put(revision, { ...place, ...told, unannounced: facts.unannounced });
-  if (isNews) store.state.commitAt = Math.max(store.state.commitAt ?? sentAt, sentAt);
+  if (isNews || isReset) store.state.commitAt = Math.max(store.state.commitAt ?? sentAt, sentAt);
   for (const kustomization of listedUnder(store, revision)) {
     // It has reported on the commit before the source did. Those that shared its last revision share its source too.
     const { applied } = kustomization.progress ?? {};

@@ -2,7 +2,7 @@ import { refLabel, sameRef } from "../../incident/ref.ts";
 import type { IncidentState } from "../store/incident.ts";
 import { natureOfFinding } from "../store/incident.ts";
 import type { Store } from "../store/store.ts";
-import { BURST_MS, OUTAGE_POSTED_LATER_MS } from "../store/timings.ts";
+import { BURST_MS, HELD_UP_MS, OUTAGE_POSTED_LATER_MS } from "../store/timings.ts";
 import { setFinding } from "./finding.ts";
 import { dropIncident, endIncident, resolveIncident } from "./lifecycle.ts";
 import { memberOf, membersOf, noteBlocking, setMember } from "./members.ts";
@@ -66,7 +66,7 @@ function resolveWhenSure(store: Store, incident: IncidentState, at: number): voi
   const { facts = [], stillFailing, since, openedAt } = episode;
   const mayBeUnchecked = (stillFailing || facts.includes("unchecked")) && !facts.includes("check-passed");
   // One that may not have been posted yet must not be kept open until it is.
-  const isOld = store.now - openedAt > store.settings.settle + store.settings.blip;
+  const isOld = store.now - openedAt > HELD_UP_MS;
   const mayBeFixed = isOld && facts.includes("recovered") && !facts.includes("changed") && (store.state.commitAt ?? 0) > since;
   if (!(mayBeUnchecked || mayBeFixed) || store.now >= at + BURST_MS) {
     resolveIncident(store, incident, at);

@@ -31,7 +31,8 @@ function succeed(store: Store, object: FluxObject, order: Order, revision: strin
   const { at } = order;
   const { ref, ok } = object;
   noteRun(object, runMs, at, object.failure?.early === "wait");
-  const runAt = Math.round(Math.min(at - (runMs ?? 0), ok?.at === at ? ok.runAt : at));
+  // A run ends with two events. The next one, at a new revision, can end in the same second.
+  const runAt = Math.round(Math.min(at - (runMs ?? 0), ok?.at === at && ok.revision === revision ? ok.runAt : at));
   if (isKustomization(ref) && noteGoodRun(store, object, revision, runAt, at)) noteMove(store, object, at);
   object.decided = order;
   object.ok = { at, runAt, revision };

@@ -51,7 +51,8 @@ export function noteGoodRun(store: Store, object: FluxObject, revision: string |
       startBefore: object.ok?.runAt,
       doubtful: predatesHoldup || !isPrompt(object, from, knownAt) || undefined,
     };
-  } else if (firstRun && to - firstRun.to <= SAME_RUN_MS) firstRun.from = Math.min(firstRun.from, from);
+  } else if (firstRun && firstRun.revision === revision && to - firstRun.to <= SAME_RUN_MS)
+    firstRun.from = Math.min(firstRun.from, from);
 
   const since = notReadySince(object) ?? (to - from >= SLOW_RUN_MS ? from : undefined);
   // A passed check and the end of its run are two events, and the first one tells of the whole time.

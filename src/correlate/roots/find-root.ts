@@ -4,6 +4,7 @@ import { DNS } from "../../flux/network.ts";
 import { causeOf } from "../../flux/wait-list.ts";
 import { isKustomization, refKey, sameRef, toRef } from "../../incident/ref.ts";
 import { SECOND_MS } from "../../incident/time.ts";
+import { nextRunAt } from "../commits/origins.ts";
 import { blockerKey } from "../incidents/finding.ts";
 import { isIgnored } from "../incidents/ignore.ts";
 import type { End, IncidentState } from "../store/incident.ts";
@@ -88,9 +89,10 @@ function joinClaim(walk: Walk, claim: string): boolean {
 }
 
 /** A long check that runs out during a commit's wave also lists children that were well a moment before. They explain it only if nothing else does. */
-function wasPassing(child: FluxObject | undefined, { fault: { durationMs = 0 }, lastAt }: Standing): boolean {
-  if (!child?.ok || child.failure || !isKustomization(child.ref)) return false;
-  return durationMs > HELD_UP_MS && (notReadySince(child) ?? lastAt) > lastAt - HELD_UP_MS && child.ok.at > lastAt - durationMs;
+function wasPassing(store: Store, child: FluxObject | undefined, { fault: { durationMs = 0 }, lastAt }: Standing): boolean {
+  if (!child?.ok || child.failure || !isKustomization(child.ref) || !store.seesProgress) return false;
+  const since = notReadySince(child) ?? (child.sight && store.hasSnapshots ? lastAt : nextRunAt(store, child));
+  return durationMs > HELD_UP_MS && since > lastAt - HELD_UP_MS;
 }
 
 function findEnd(walk: Walk, object: FluxObject, failure: Standing): End | undefined {
@@ -114,7 +116,7 @@ function findEnd(walk: Walk, object: FluxObject, failure: Standing): End | undef
   const reports = (blocker: Blocker): boolean =>
     !blocker.cause && (store.isOfFlux(blocker) || (fault.inCheck === true && store.find(blocker)?.failsIn !== undefined));
   const { passing = [], lasting = [] } = Object.groupBy(fault.blockers.filter(reports), (blocker) =>
-    wasPassing(store.find(blocker), failure) ? "passing" : "lasting",
+    wasPassing(store, store.find(blocker), failure) ? "passing" : "lasting",
   );
   const links = lasting.length > 0 || object.failsIn?.length ? lasting : passing;
   const plain = fault.blockers.filter((blocker) => !reports(blocker));

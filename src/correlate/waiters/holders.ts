@@ -1,13 +1,13 @@
 import { isRelease } from "../../flux/kinds.ts";
 import { isKustomization } from "../../incident/ref.ts";
-import { nextCommitAt, unspokenSince } from "../commits/origins.ts";
+import { nextRunAt, unspokenSince } from "../commits/origins.ts";
 import { listedUnder } from "../commits/tables.ts";
 import { membersOf } from "../incidents/members.ts";
 import { followSuspects, startWalk, suspectsOf } from "../roots/follow.ts";
 import type { End, IncidentState } from "../store/incident.ts";
 import type { FluxObject } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
-import { REPEAT_MS, SHORTEST_INTERVAL_SHARE, UNKNOWN_INTERVAL_MS } from "../store/timings.ts";
+import { REPEAT_MS } from "../store/timings.ts";
 
 /** Past this many failing objects, an incident is taken to be in the way of whatever has not run well since it began. */
 const MAX_BLOCKING = 200;
@@ -38,12 +38,6 @@ export interface Holder {
 
 export function runners(store: Store): FluxObject[] {
   return store.seesProgress ? store.objects.all(store.set("running").keys()).filter(({ run, failure }) => run && !failure) : [];
-}
-
-/** When a Kustomization's next run should have begun: after its interval, or with its source's next commit. */
-function nextRunAt(store: Store, { ok, intervalMs = UNKNOWN_INTERVAL_MS, progress }: FluxObject): number {
-  const commitAt = ok && nextCommitAt(store, progress?.sources, [ok.revision]);
-  return Math.min((ok?.at ?? 0) + intervalMs * SHORTEST_INTERVAL_SHARE, commitAt ?? Number.POSITIVE_INFINITY);
 }
 
 /**

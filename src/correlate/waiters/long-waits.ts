@@ -1,5 +1,5 @@
 import type { Fault } from "../../flux/fault.ts";
-import { isKustomizationKey, refKey } from "../../incident/ref.ts";
+import { isKustomization, isKustomizationKey, refKey } from "../../incident/ref.ts";
 import { span } from "../../incident/words.ts";
 import { fail } from "../objects/fail.ts";
 import { followSuspects, startWalk, suspectsOf } from "../roots/follow.ts";
@@ -67,13 +67,15 @@ function patienceOf(store: Store): number {
  */
 export function openStuck(store: Store, waiters: Waiter[], explained: Map<Waiter, Explanation>, due: Due): Map<Waiter, Verdict> {
   const opened = new Map<Waiter, Verdict>();
-  // While the controller runs nothing, no wait can end, and one message says so.
-  if (!store.seesProgress || store.state.standstill) return opened;
+  if (!store.seesProgress) return opened;
+  const standstillAt = store.ifOpen(store.state.standstill)?.episode.openedAt;
   const leads = new Map<FluxObject, Lead>();
   const waitedSince = new Map<FluxObject, number>();
   const rest: { waiter: Waiter; end?: End; since: number }[] = [];
   for (const waiter of waiters) {
     const explanation = explained.get(waiter);
+    // While the controller runs nothing, no wait that it had a part in can end, and one message says so.
+    if (standstillAt && (isKustomization(waiter.ref) || waiter.wait.since < standstillAt)) continue;
     if (waitHasLapsed(store, waiter) || !due(afterBurst(waiter))) continue;
     const lead = explanation ? undefined : leadOf(store, waiter, leads);
     const since = lead?.movedAt ?? stillSince(waiter.wait);

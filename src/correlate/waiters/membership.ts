@@ -2,7 +2,7 @@ import { isKustomization, refKey, refLabel } from "../../incident/ref.ts";
 import { counted, listed } from "../../incident/words.ts";
 import { addChangesEntry } from "../incidents/entries.ts";
 import { noteHolder } from "../incidents/finding.ts";
-import { hold, memberOf, noteBlocking, retract, setUndecided } from "../incidents/members.ts";
+import { hold, incidentsHolding, memberOf, noteBlocking, retract, setUndecided } from "../incidents/members.ts";
 import { setAside } from "../incidents/moving-on.ts";
 import { addEntry } from "../incidents/timeline.ts";
 import type { IncidentState } from "../store/incident.ts";
@@ -33,7 +33,8 @@ function release(store: Store, incident: IncidentState, object: FluxObject, succ
   if (foundCause) store.lostMembers.set(id, { at: store.now, movedTo: successor?.id });
   const member = memberOf(store, incident, refKey(object.ref));
   const unproven =
-    (status === "open" && !episode.releasedAt) || successors.some((rival) => wasThereAtStart(rival, incident, object));
+    (status === "open" && !episode.releasedAt) ||
+    successors.some((rival) => rival !== incident && wasThereAtStart(rival, incident, object));
   if (foundCause && member && !unproven) setAside(store, incident, member, store.now);
   if (foundCause || (member?.link === "inferred" && unproven && object.wait)) retract(store, incident, object);
   else if (status === "open") {
@@ -67,6 +68,9 @@ export function applyVerdicts(store: Store, verdicts: Iterable<[FluxObject, Verd
     if (!verdict) continue;
     const { holds, among = [] } = verdict;
     const holders = holds.map(({ incident }) => incident);
+    // What has only just been let go needs time to move on.
+    const wasHeld = object.wait?.among !== undefined || incidentsHolding(store, object).length > 0;
+    if (object.wait && wasHeld && holds.length + among.length === 0) restartClock(object.wait, store.now);
     for (const last of store.incidents.all(object.heldBy ?? []))
       if (!holders.includes(last)) release(store, last, object, [...holders, ...among]);
     setUndecided(store, object, among.map(({ id }) => id).sort());

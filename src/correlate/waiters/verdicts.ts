@@ -1,4 +1,4 @@
-import { refKey } from "../../incident/ref.ts";
+import { refKey, sameRef } from "../../incident/ref.ts";
 import { incidentsHolding, memberOf } from "../incidents/members.ts";
 import { dependenciesOf, followSuspects, startWalk, suspectsOf } from "../roots/follow.ts";
 import type { IncidentState, Member } from "../store/incident.ts";
@@ -8,7 +8,7 @@ import { HELD_UP_MS, SLOW_RUN_MS, WAVE_MS } from "../store/timings.ts";
 import { stillSince } from "../store/trouble.ts";
 import type { Explanation } from "./explain.ts";
 import type { Holder } from "./holders.ts";
-import { waitHasLapsed } from "./leads.ts";
+import { type Lead, leadOf, waitHasLapsed } from "./leads.ts";
 
 // Who waits for which incident. These functions read the stored facts, and change nothing.
 
@@ -115,12 +115,20 @@ export function statedVerdicts(store: Store, waiters: Waiter[]): Map<Waiter, Ver
       found.get(key)?.set(hold.incident, hold);
       queue.push({ on: key, hold });
     }
+  const leads = new Map<FluxObject, Lead>();
   return new Map(
     waiters.map((waiter) => {
-      const all = [...(found.get(refKey(waiter.ref))?.values() ?? [])];
+      // A wait keeps its own incident until a failure explains it, or until the others move on and it is left at a dead end of its own.
+      const isLeft = ({ finding, episode }: IncidentState): boolean => {
+        const end =
+          episode.releasedAt && (finding.deadEnd?.missing ?? finding.deadEnd?.cycle)
+            ? leadOf(store, waiter, leads).end
+            : undefined;
+        return end?.deadEnd !== undefined && !sameRef(end.root, finding.root);
+      };
+      const all = [...(found.get(refKey(waiter.ref))?.values() ?? [])].filter(({ incident }) => !isLeft(incident));
       const faults = all.filter(({ incident }) => incident.finding.kind === "fault");
-      // A wait keeps its own incident until a failure explains it.
-      const own = incidentsHolding(store, waiter).filter(({ finding }) => finding.kind === "wait");
+      const own = incidentsHolding(store, waiter).filter((incident) => incident.finding.kind === "wait" && !isLeft(incident));
       const waits = own.length > 0 && all.length === 0 ? own.map((incident): Hold => ({ incident, link: "stated" })) : all;
       // No failure explains a dependency that does not exist, or a cycle.
       const deadEnds = own

@@ -4,7 +4,7 @@ import { refKey } from "../../../src/incident/ref.ts";
 import { HOUR, MINUTE } from "../../support/flux.ts";
 import { nameOf } from "../faults/index.ts";
 import { commitsOf } from "./commits.ts";
-import { lasts, PARENT, reportedAt, rootOf, STUCK_AFTER, specChangedSince, whole } from "./terms.ts";
+import { lasts, mayPassFor, PARENT, reportedAt, rootOf, specChangedSince, whole } from "./terms.ts";
 
 /** Three of the longest cycles that a layout has, which is how long a lost recovery may go unnoticed. */
 const THREE_CYCLES = 3 * 75 * MINUTE;
@@ -33,9 +33,12 @@ function linked(view, fault) {
   );
 }
 
-/** By rule 4, a failure that was first heard of after a wait began, or just before, is taken to explain it. */
-function mayPassFor(view, key, fault) {
-  return reportedAt(fault) >= view.waitingSince.get(key) - STUCK_AFTER - 2 * MINUTE;
+/** Webhooks cannot part a wait that has no visible cause from another such wait, or from a failure that came with it. */
+function waitsWithNoCause(view, incident, key) {
+  const fits = hasNoCause(incident) || view.faultsOf(incident).some((fault) => mayPassFor(view, key, fault));
+  return (
+    fits && view.faults.some(({ silent, mayHold, feltAt }) => silent && mayHold.has(key) && feltAt >= view.waitingSince.get(key))
+  );
 }
 
 /** Whether the cluster's history shows that none of a fault's victims holds this Kustomization. */
@@ -170,7 +173,10 @@ export const INCIDENT_INVARIANTS = {
     *check(view) {
       for (const incident of view.open)
         for (const key of miscounted(view, incident))
-          if (view.faultsOf(incident).every((fault) => couldBeLearned(view, key, fault)))
+          if (
+            !waitsWithNoCause(view, incident, key) &&
+            view.faultsOf(incident).every((fault) => couldBeLearned(view, key, fault))
+          )
             yield `${key} is counted for ${rootOf(incident)}, though it has run well while that was not ready`;
     },
   },
@@ -182,13 +188,7 @@ export const INCIDENT_INVARIANTS = {
       for (const incident of view.open)
         for (const key of miscounted(view, incident)) {
           const holders = view.minute.held.get(key) ?? [];
-          // Webhooks cannot part a wait that has no visible cause from another, or from a failure that came with it.
-          const passes = hasNoCause(incident) || view.faultsOf(incident).some((fault) => mayPassFor(view, key, fault));
-          if (
-            passes &&
-            view.faults.some(({ silent, mayHold, feltAt }) => silent && mayHold.has(key) && feltAt >= view.waitingSince.get(key))
-          )
-            continue;
+          if (waitsWithNoCause(view, incident, key)) continue;
           const known = holders.filter((fault) => reportedAt(fault) <= view.now);
           if (known.length > 0) yield `${key} is counted for ${rootOf(incident)}, and is held by ${known.map(nameOf)}`;
         }

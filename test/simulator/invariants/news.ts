@@ -30,9 +30,11 @@ export const NEWS_INVARIANTS = {
           const isNamed = faults.includes(fault) && fault.roots.includes(rootOf(incident));
           const wasKnown = (fault.silent ? fault.startedAt + STUCK_AFTER : shownAt(fault, view.delivery)) < resolvedAt - MINUTE;
           // An incident that was only on the way to a fault may end while the fault's own stays open.
-          // So may one that, by rule 4, took a wait for part of a failure: its end tells of that failure alone.
-          const isOfFailure = fault.silent && faults.some((other) => !other.silent && other.roots.includes(rootOf(incident)));
-          const isElsewhere = !isNamed && (view.openFor(fault).length > 0 || isOfFailure);
+          // So may one that, by rule 4, took a wait for part of another fault that it names: its end tells of that one alone.
+          const names = ({ roots, victims }) => [...roots, victims[0]?.key].includes(rootOf(incident));
+          const isOfAnother =
+            fault.silent && !names(fault) && incident.confidence !== "unknown" && view.ever.get(incident.id).some(names);
+          const isElsewhere = !isNamed && (view.openFor(fault).length > 0 || isOfAnother);
           // Taken workers come free for a moment, when a check ends, and then the controller does run again.
           const isBroken = view.now < mendedAt(fault) && !(fault.name === "starved" && view.minute.ranAt > resolvedAt - MINUTE);
           if ((wasKnown || fault.freezes) && !isElsewhere && isBroken)

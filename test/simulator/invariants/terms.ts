@@ -16,3 +16,8 @@ export const specChangedSince = ({ world, now }, key, since) =>
 
 /** When one of its own victims first sent an error about it. A parent's timeout names only its children. */
 export const reportedAt = (fault) => (fault.freezes ? undefined : fault.errors.find(({ key }) => key !== PARENT)?.at);
+
+/** By rule 4, a failure that was first heard of after a wait began, or just before, is taken to explain it. */
+export function mayPassFor(view, key, fault) {
+  return reportedAt(fault) >= view.waitingSince.get(key) - STUCK_AFTER - 2 * MINUTE;
+}
