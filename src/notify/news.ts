@@ -90,6 +90,7 @@ function isBadNews({ kind, ref }: Fact, known: string[], update: Update): boolea
       // One that was shown as waiting has only come to its timeout.
       return age >= FRESH_OUTAGE_MS && !before.affected.some((each) => sameRef(each, ref) && !each.earlier);
     case "cause":
+      if (thread.told?.causeless) return incident.cause !== "dependency-not-ready" && confidence === "certain";
       return CAUSES[before.cause].nature !== "unknown" && !before.evidence.early;
     case "commit":
       return isUnannounced || commitsDiffer(before, incident);

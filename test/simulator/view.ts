@@ -27,6 +27,8 @@ export class View {
   waitingSince = new Map();
   /** For each incident's id, the waiters that it counted while only its fault held them. Empty once it has reopened. */
   rightlyCounted = new Map();
+  /** The last minute in which a fault held each object. */
+  heldAt = new Map();
   #read = 0;
   #since = new Map();
 
@@ -58,6 +60,7 @@ export class View {
     }
     for (const message of replayer.slack.slice(this.#read)) this.#noteMessage(message);
     this.#read = replayer.slack.length;
+    for (const key of minute.held.keys()) this.heldAt.set(key, this.now);
     const waiting = [...minute.waits].filter((key) => minute.held.has(key));
     this.waitingSince = new Map(waiting.map((key) => [key, this.waitingSince.get(key) ?? this.now]));
     for (const incident of this.open) this.#noteCounted(incident);

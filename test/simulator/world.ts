@@ -119,9 +119,9 @@ export class World {
       !part.isDefinition && !manifest.before?.fault && (!manifest.fault || manifest.fault === fault);
     if (commits.length > 0 && commits.every(({ changes }) => changes.every(isOrdinary)))
       Object.assign(fault, { repair: () => source.reset(commits), wasReset: true });
-    const [{ content, spec } = {}] = fault?.wasReset ? fault.victims : [];
+    const [{ content, checked } = {}] = fault?.wasReset ? fault.victims : [];
     // A release that was rolled back already runs what the reset asks for, so it says nothing, and only a check shows it well.
-    if (content?.retries > 0 && !spec.wait && !spec.healthChecks?.length)
+    if (content?.retries > 0 && !checked.includes(content))
       Object.assign(fault, { unnoticedMs: 7 * 24 * 60 * MINUTE, recoveries: ["fixed", "unknown"] });
     this.repair(fault);
   }

@@ -109,7 +109,8 @@ export function followIncident(store: Store, { id, status, recovery, evidence, a
         unrecovered.push(id);
       commit.unrecovered = unrecovered.length > 0 ? unrecovered.slice(-MAX_HOLDERS) : undefined;
     });
-  if (incident && status === "open" && isNews && blamedIn[0]) takeBack(store, incident, blamedIn[0], blamed);
+  const stillFails = status === "open" && !store.state.ending?.[id];
+  if (incident && stillFails && isNews && blamedIn[0]) takeBack(store, incident, blamedIn[0], blamed);
   if (status === "open" && sources.length > 0) marksOf(store).put(id, { sources, blamed });
   else marksOf(store).delete(id);
   // The sources of its first few objects have their holds noted at once. The others' next looks find them.

@@ -22,8 +22,10 @@ export function cameAfter(change: Stamp | undefined, { since, revision }: Start)
 
 /** Whether the object was reconfigured, or applied changes at a later revision, since it began to fail. */
 export function wasChanged(store: Store, object: FluxObject, start: Start): boolean {
-  const values = isRelease(object.ref) ? store.find(object.owner)?.applied : undefined;
-  return [object.reconfigured, object.applied, values?.values ? values : undefined].some((change) => cameAfter(change, start));
+  const { ref, owner, reconfigured, applied, progress } = object;
+  const byOwner = store.find(owner)?.applied;
+  const inputs = isRelease(ref) ? [progress?.changed, byOwner?.values ? byOwner : undefined] : [];
+  return [reconfigured, applied, ...inputs].some((change) => cameAfter(change, start));
 }
 
 /** Whether a failure that has just ended at `revision` was fixed, and did not heal by itself. */

@@ -5,7 +5,7 @@ import { HELD_UP_MS, SAME_RUN_MS, WAVE_MS } from "../store/timings.ts";
 import { stillSince } from "../store/trouble.ts";
 import type { MayWaitFor } from "./graph.ts";
 import type { Holder } from "./holders.ts";
-import { lastGoodStart } from "./independence.ts";
+import { lastGoodStart, specChangedAt } from "./independence.ts";
 
 // Flux does not say what a Kustomization waits for. For each waiter, this finds the open incidents and the unfinished runs
 // that could be the reason: those to which a chain of possible dependencies leads, and whose timing fits.
@@ -59,7 +59,10 @@ function isBelieved(store: Store, { incident, heardAt, unowned }: Holder, waiter
   // Without heartbeats no good run is ever seen, and a wait gets no incident of its own, so nothing is lost by believing.
   if (!store.seesProgress && !store.errorsOnly) return true;
   if (dependenciesOf(waiter).length > 0 || (incident && waiter.heldBy?.includes(incident.id))) return true;
-  return lastGoodStart(waiter) !== undefined || waiter.wait.since <= heardAt + store.settings.stuckAfter;
+  return (
+    lastGoodStart(waiter) !== undefined ||
+    Math.max(waiter.wait.since, specChangedAt(waiter)) <= heardAt + store.settings.stuckAfter
+  );
 }
 
 /**

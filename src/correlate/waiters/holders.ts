@@ -1,5 +1,6 @@
 import { isRelease } from "../../flux/kinds.ts";
 import { isKustomization } from "../../incident/ref.ts";
+import { earliest } from "../../incident/time.ts";
 import { nextRunAt, unspokenSince } from "../commits/origins.ts";
 import { listedUnder } from "../commits/tables.ts";
 import { membersOf } from "../incidents/members.ts";
@@ -41,7 +42,7 @@ export function runners(store: Store): FluxObject[] {
 }
 
 /**
- * The Kustomizations that have said nothing since a commit made the waiters wait, though the waiters have said so again.
+ * The Kustomizations that have let a commit or their interval go by without a word, while the waiters have said again that they wait.
  * Each is in a health check, or suspended.
  */
 function silentKustomizations(store: Store, waiters: FluxObject[]): Unseen[] {
@@ -50,8 +51,8 @@ function silentKustomizations(store: Store, waiters: FluxObject[]): Unseen[] {
   return [...sources]
     .flatMap((source) => listedUnder(store, source))
     .flatMap((object) => {
-      const { ref, wait, run, failure } = object;
-      const since = wait ? wait.last.at : unspokenSince(store, object);
+      const { ref, wait, run, failure, ok, intervalMs } = object;
+      const since = wait ? wait.last.at : earliest(unspokenSince(store, object), ok && intervalMs && ok.at + intervalMs);
       const isSilent = since !== undefined && since + REPEAT_MS <= store.now && isKustomization(ref) && !run && !failure;
       return isSilent ? { since: wait?.since ?? since, object } : [];
     });

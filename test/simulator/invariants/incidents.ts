@@ -240,7 +240,7 @@ export const INCIDENT_INVARIANTS = {
         if (
           view.minute.held.has(PARENT) &&
           keysOf(incident).includes(PARENT) &&
-          faults.some(({ feltAt }) => view.now < feltAt + PARENT_CYCLE)
+          faults.some(({ feltAt, victims }) => view.now < Math.max(feltAt, view.heldAt.get(victims[0]?.key) ?? 0) + PARENT_CYCLE)
         )
           continue;
         // A wait whose end was lost has no fault, and lasts until the next run.
