@@ -179,15 +179,17 @@ export class World {
       this.#noteDownstream(fault);
     }
     const { queue, running, startedAt } = kustomizeController;
-    const queuedMs = now - Math.min(now, ...[...queue].map(([object, since]) => dueSince(object, since)));
+    const queuedFor = (all) => now - Math.min(now, ...all.map(([object, since]) => dueSince(object, since)));
+    // No event names a Kustomization's source before that has had a commit.
+    const known = [...queue].filter(([{ source }, since]) => source.commits.some(({ fetchedAt }) => fetchedAt < since - MINUTE));
     const isShown = [...running].every(({ checking }) => checking?.changed);
     this.minutes.push({
       at: now,
       held,
       waits,
       ranAt: startedAt,
-      queuedMs,
-      shownMs: isShown ? Math.min(queuedMs, now - startedAt) : 0,
+      queuedMs: queuedFor([...queue]),
+      shownMs: isShown ? Math.min(queuedFor(known), now - startedAt) : 0,
     });
   }
 

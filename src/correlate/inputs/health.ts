@@ -1,8 +1,9 @@
 import { finishesSilently, isApplier, isRelease } from "../../flux/kinds.ts";
 import type { Reading } from "../../flux/read-event.ts";
-import { isKustomization, refLabel } from "../../incident/ref.ts";
+import { isKustomization, refLabel, sameRef } from "../../incident/ref.ts";
+import { noteRelease } from "../incidents/moving-on.ts";
 import { addEntry } from "../incidents/timeline.ts";
-import { cameAfter, recordFor } from "../incidents/verdict.ts";
+import { cameAfter, record, recordFor } from "../incidents/verdict.ts";
 import { fail } from "../objects/fail.ts";
 import { isLate } from "../objects/order.ts";
 import { cancel, recover, recoverAwaited, recoverFrom, relinkObjects } from "../objects/recover.ts";
@@ -14,7 +15,7 @@ import { noteResolved } from "../roots/dns.ts";
 import { lookBy } from "../store/agenda.ts";
 import { type FluxObject, longestRunOf } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
-import { HELM_TIMEOUT_MS, SAME_RUN_MS } from "../store/timings.ts";
+import { BURST_MS, HELM_TIMEOUT_MS, SAME_RUN_MS } from "../store/timings.ts";
 import type { Order } from "../store/trouble.ts";
 import { standingOf } from "../store/trouble.ts";
 import { noteLateRecovery } from "./by-hand.ts";
@@ -41,6 +42,15 @@ function succeed(store: Store, object: FluxObject, order: Order, revision: strin
   noteLateRecovery(store, object, ok);
   finishRun(store, object, order);
   if (isRelease(ref)) noteReleaseDone(store, object, at);
+}
+
+/** A parent's check has ended a failure, and the success that let it pass arrives only now. */
+function creditLateSuccess(store: Store, { ref, failure, ended }: FluxObject, at: number): void {
+  if (failure || !ended || at > ended.at || at < ended.at - BURST_MS) return;
+  for (const incident of store.incidents.all(ended.ids).filter(({ episode }) => episode.since <= at)) {
+    noteRelease(store, incident, at);
+    if (sameRef(incident.finding.root, ref)) record(incident, "root-well");
+  }
 }
 
 /** Lets an event decide its object's health, unless a later one already has. */
@@ -70,6 +80,7 @@ export function decideHealth(
   // The end of the same run may have come first.
   if (reading.type === "passed" && (object.failure ? !late : Math.abs(at - (object.ended?.at ?? 0)) <= SAME_RUN_MS))
     recordFor(store, object, "check-passed");
+  if (late && reading.type === "reconciled") creditLateSuccess(store, object, at);
   if (late) return;
   if (isApplier(object.ref)) object.revision = revision ?? object.revision;
   noteRevision(object, revision, at);

@@ -54,7 +54,8 @@ function endIfMoved(store: Store, incident: IncidentState, queue: Backlog | unde
   const hasRun = ({ object: { lastAt = 0, ok, run, wait }, since }: (typeof left)[number]): boolean =>
     Math.max(lastAt, ok?.at ?? 0, run?.since ?? 0, wait?.since ?? 0) >
     Math.max(since, incident.episode.openedAt - store.settings.stuckAfter);
-  if (queue?.isFull && !left.every(hasRun)) {
+  const wereTaken = queue?.isFull || incident.finding.deadEnd?.standstill?.holderCount;
+  if (queue && wereTaken && !left.every(hasRun)) {
     // A worker that comes free may be taken by the next long check within moments.
     const settledAt = queue.movedAt + BURST_MS;
     if (settledAt > store.now) store.wake("standstillAt", settledAt);

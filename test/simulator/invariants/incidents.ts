@@ -33,6 +33,12 @@ function linked(view, fault) {
   );
 }
 
+/** By rule 4, a wait is known to be for an older failure only if the waiter has neither run well nor changed since that was reported. */
+function hasWaitedEverSince(view, key, fault) {
+  const ranWell = view.world.cluster.objects.get(key)?.goodRuns.some((at) => reportedAt(fault) < at && at <= view.now);
+  return mayPassFor(view, key, fault) || !(ranWell || specChangedSince(view, key, reportedAt(fault)));
+}
+
 /** Webhooks cannot part a wait that has no visible cause from another such wait, or from a failure that came with it. */
 function waitsWithNoCause(view, incident, key) {
   const fits = hasNoCause(incident) || view.faultsOf(incident).some((fault) => mayPassFor(view, key, fault));
@@ -130,8 +136,7 @@ export const INCIDENT_INVARIANTS = {
     graceMinutes: 2,
     *check(view) {
       for (const fault of view.faults.filter((each) => lasts(each, view.now))) {
-        // By rule 4, a wait beside an old failure is told by itself unless history links them.
-        const isUnlinked = (each) => hasNoCause(each) && specChangedSince(view, rootOf(each), reportedAt(fault));
+        const isUnlinked = (each) => hasNoCause(each) && !hasWaitedEverSince(view, rootOf(each), fault);
         const posted = linked(view, fault).filter(
           (each) => view.posted.has(each.id) && view.ever.get(each.id).length === 1 && !isUnlinked(each),
         );
@@ -224,7 +229,10 @@ export const INCIDENT_INVARIANTS = {
     *check(view) {
       const [fault, ...others] = view.faults;
       if (!fault || others.length > 0 || !(reportedAt(fault) <= view.now)) return;
-      const counted = view.openFor(fault).flatMap(keysOf);
+      const open = view.openFor(fault);
+      // A release that cannot be linked to its failing source has an incident too, and a waiter is undecided between the two.
+      if (open.length > linked(view, fault).length) return;
+      const counted = open.flatMap(keysOf);
       for (const key of view.waitingSince.keys()) if (!counted.includes(key)) yield `${key} is not counted for ${nameOf(fault)}`;
     },
   },

@@ -7,7 +7,8 @@ export class FluxObject {
   ready = { status: "True", reason: "Succeeded", message: "" };
   generation = 1;
   observedGeneration = 1;
-  /** When its spec was changed, and when it sent an event. */
+  /** When its spec was changed, when it ran well, and when it sent an event. */
+  goodRuns = [];
   specChanges = [];
   spokeAt = [];
   /** The faults that made its last run fail. Only the checks read this: no event tells of it. */
@@ -95,6 +96,7 @@ export class FluxObject {
   succeed(reason, message) {
     this.blamed = [];
     this.#failures = 0;
+    this.goodRuns.push(this.cluster.now);
     this.mark("True", reason, message);
   }
 
