@@ -77,7 +77,7 @@ function isBadNews({ kind, ref }: Fact, known: string[], update: Update): boolea
   // The later episodes of an incident that flaps are not announced, so a difference in one of them must be.
   const isUnannounced = episodeCount > FLAPPING_EPISODE;
   // A root that replaces a vaguer one is the same fault, and has a reply of its own.
-  const wasVague = before.confidence !== "certain" || isFluxObject(before.root);
+  const wasVague = before.confidence !== "certain" || (isFluxObject(before.root) && causeKey(before) === causeKey(incident));
   if (isShared && wasVague && !sameRef(before.root, root)) return false;
   switch (kind) {
     case "blocker": {

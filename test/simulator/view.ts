@@ -25,6 +25,8 @@ export class View {
   endings = new Map();
   /** Since when each object has been waiting with a fault to hold it. */
   waitingSince = new Map();
+  /** Since when each has been waiting, for whatever reason. */
+  waitBeganAt = new Map();
   /** For each incident's id, the waiters that it counted while only its fault held them. Empty once it has reopened. */
   rightlyCounted = new Map();
   /** The last minute in which a fault held each object. */
@@ -63,6 +65,7 @@ export class View {
     for (const key of minute.held.keys()) this.heldAt.set(key, this.now);
     const waiting = [...minute.waits].filter((key) => minute.held.has(key));
     this.waitingSince = new Map(waiting.map((key) => [key, this.waitingSince.get(key) ?? this.now]));
+    this.waitBeganAt = new Map([...minute.waits].map((key) => [key, this.waitBeganAt.get(key) ?? this.now]));
     for (const incident of this.open) this.#noteCounted(incident);
   }
 

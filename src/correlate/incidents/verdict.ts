@@ -54,8 +54,9 @@ export function creditLateFix(store: Store, object: FluxObject, at: number): voi
   for (const incident of store.incidents.all(ended.ids)) {
     if (incident.episode.since > ended.at) continue;
     record(incident, "changed");
-    if (isApplier(object.ref) && object.reconfigured?.at === at && (restsOn(incident, object) || incident.episode.stillFailing))
-      doubtRecovery(store, incident, true);
+    const { stillFailing, facts } = incident.episode;
+    const restsOnCheck = restsOn(incident, object) || stillFailing || facts?.includes("unchecked");
+    if (isApplier(object.ref) && object.reconfigured?.at === at && restsOnCheck) doubtRecovery(store, incident, true);
   }
 }
 

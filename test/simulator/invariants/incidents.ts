@@ -61,9 +61,10 @@ function miscounted(view, incident) {
 }
 
 export const INCIDENT_INVARIANTS = {
+  // Each rule of an admission webhook is a root.
   "one incident for each root": {
     *check({ open }) {
-      for (const [root, same] of Map.groupBy(open, rootOf))
+      for (const [root, same] of Map.groupBy(open, (each) => [rootOf(each), each.evidence.particulars?.rule].join(" ").trim()))
         if (same.length > 1) yield `${same.length} open incidents have root ${root}`;
     },
   },

@@ -19,5 +19,5 @@ export const reportedAt = (fault) => (fault.freezes ? undefined : fault.errors.f
 
 /** By rule 4, a failure that was first heard of after a wait began, or just before, is taken to explain it. */
 export function mayPassFor(view, key, fault) {
-  return reportedAt(fault) >= view.waitingSince.get(key) - STUCK_AFTER - 2 * MINUTE;
+  return reportedAt(fault) >= view.waitBeganAt.get(key) - STUCK_AFTER - 2 * MINUTE;
 }
