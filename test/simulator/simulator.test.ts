@@ -113,6 +113,10 @@ test.each([
   ["a check that passed before a release's upgrade does not cover it", "livedIn", "noisy", 330010],
   ["a check that is dropped by another source's commit is no recovery", "unchecked", "noisy", 390068],
   ["a release that gets past one fault and meets another notifies", "masked", "noisy", 390243],
+  ["a check that waits for a new chart joins the incident of the release that uses it", "badCommit", "noisy", 390968],
+  ["a child that has only just moved on is no suspect", "livedIn", "noisy", 391005],
+  ["a cycle is told though one of its members has failed before", "overlapping", "snapshots", 390592],
+  ["an outage that is over ends for a victim that now waits", "overlapping", "noisy", 390482],
 ])("%s", (_, scenario, delivery, seed) => {
   expect(judge(stage(scenario, delivery, seed)).breaches).toEqual([]);
 });

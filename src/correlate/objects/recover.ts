@@ -20,7 +20,7 @@ import { chartOf, claimsOf, claimsTable } from "../roots/follow.ts";
 import { leave, setWatches } from "../roots/link.ts";
 import { relink, watchersOf } from "../roots/relink.ts";
 import type { IncidentState } from "../store/incident.ts";
-import type { FluxObject } from "../store/object.ts";
+import { type FluxObject, isWaiter } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
 import { CHANGE_TO_ERROR_MS, LONGEST_BACK_OFF_MS, MOMENT_MS } from "../store/timings.ts";
 import type { Failure, Link, Standing } from "../store/trouble.ts";
@@ -130,7 +130,7 @@ function noteServed(store: Store, incident: IncidentState, at: number): void {
   for (const victim of store.objects.all(membersOf(store, id, "failing").keys())) {
     const isServed = ({ id: of, fault, masked, lastAt }: Standing): boolean =>
       lastAt < at &&
-      (masked || recoversInSilence(victim.ref, fault)) &&
+      (masked || isWaiter(victim) || recoversInSilence(victim.ref, fault)) &&
       Boolean(victim.failsIn?.some((link) => link.id === id && link.of === of && (!link.via || fault.aftermath)));
     recoverFrom(store, victim, standingOf(victim.failure).filter(isServed), at);
   }

@@ -8,7 +8,7 @@ import { nextRunAt } from "../commits/origins.ts";
 import { blockerKey } from "../incidents/finding.ts";
 import { isIgnored } from "../incidents/ignore.ts";
 import type { End, IncidentState } from "../store/incident.ts";
-import { type FluxObject, notReadySince } from "../store/object.ts";
+import type { FluxObject } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
 import { HELD_UP_MS, SAME_RUN_MS } from "../store/timings.ts";
 import type { Standing } from "../store/trouble.ts";
@@ -88,10 +88,10 @@ function joinClaim(walk: Walk, claim: string): boolean {
   return walk.joins.length > 0;
 }
 
-/** A long check that runs out during a commit's wave also lists children that were well a moment before. They explain it only if nothing else does. */
+/** A long check that runs out during a commit's wave also lists children that have only just begun to wait or to run. They explain it only if nothing else does. */
 function wasPassing(store: Store, child: FluxObject | undefined, { fault: { durationMs = 0 }, lastAt }: Standing): boolean {
   if (!child?.ok || child.failure || !isKustomization(child.ref) || !store.seesProgress) return false;
-  const since = notReadySince(child) ?? (child.sight && store.hasSnapshots ? lastAt : nextRunAt(store, child));
+  const since = child.run?.since ?? child.wait?.since ?? (child.sight && store.hasSnapshots ? lastAt : nextRunAt(store, child));
   return durationMs > HELD_UP_MS && since > lastAt - HELD_UP_MS;
 }
 

@@ -1,7 +1,9 @@
+import { isChart } from "../../flux/charts.ts";
 import type { Blocker } from "../../flux/fault.ts";
 import { chartNameOf, isApplier, isFluxObject, isInert, isRelease, WORKLOAD_KINDS } from "../../flux/kinds.ts";
-import { type Ref, refKey, toRef, uniqueRefs } from "../../incident/ref.ts";
+import { type Ref, refKey, sameRef, toRef, uniqueRefs } from "../../incident/ref.ts";
 import { Table } from "../../rows/rows.ts";
+import { releasesUsing } from "../commits/releases.ts";
 import type { End } from "../store/incident.ts";
 import type { FluxObject } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
@@ -37,8 +39,8 @@ export function startWalk(store: Store, from: Ref, clearedAt: number): Walk {
 }
 
 /** Names under which a failing object is found by those that cannot know its key. */
-export function claimsOf({ ref, failure, owner }: FluxObject): string[] {
-  if (isRelease(ref)) return owner ? [`owner:${refKey(owner)}`] : [];
+export function claimsOf({ ref, failure, owner, progress }: FluxObject): string[] {
+  if (isRelease(ref)) return owner ? [`owner:${refKey(owner)}`] : (progress?.listed ?? []).map((key) => `uses:${key}`);
   if (ref.kind === "ImageRepository") return [`scanner:${ref.namespace}`];
   if (ref.kind === "HelmChart") return [`chart:${ref.name}`];
   const refused =
@@ -77,9 +79,16 @@ export function dependenciesOf({ wait, dependsOn }: FluxObject): Ref[] {
   return uniqueRefs([...(wait?.on ? [wait.on] : []), ...(dependsOn ?? [])]);
 }
 
+/** A new chart makes a check wait for the releases that use it. One whose owner is not known may show that only when it fails. */
+function releasesBehind({ store, visited }: Walk, object: Ref, chart: Ref): Ref[] {
+  visited.add(`uses:${refKey(chart)}`);
+  return releasesUsing(store, chart).flatMap(({ ref, owner }) => (sameRef(owner ?? object, object) ? ref : []));
+}
+
 /** Among several suspects none is the root: the object that waits for them is, until one is named. */
 export function followSuspects(walk: Walk, object: Ref, suspects: Ref[], depth = 0): End | undefined {
-  const ends = suspects.flatMap((ref) => {
+  const releases = suspects.filter(isChart).flatMap((chart) => releasesBehind(walk, object, chart));
+  const ends = [...suspects, ...releases].flatMap((ref) => {
     if (!isFluxObject(ref)) return guessAt(ref, [{ ...ref, status: "InProgress" }], "workload-not-ready");
     const end = follow(walk, ref, depth + 1);
     // A child or a source reports on itself, so one that is merely quiet is no suspect.

@@ -79,7 +79,7 @@ function fromIncident(store: Store, incident: IncidentState, held: FluxObject[],
   const weak = finding.cause === "dependency-not-ready";
   if (blocking && finding.kind === "wait") {
     const unseen = finding.confidence === "unknown" ? [{ since: blocking.latest }] : [];
-    return [{ incident, blocking: held, unseen, from: blocking.from, heardAt: blocking.from, weak }];
+    return [{ incident, blocking: held, unseen, from: blocking.from, heardAt: heardAt - store.settings.stuckAfter, weak }];
   }
   const keys = membersOf(store, id, "failing").keys(MAX_BLOCKING + 1);
   const failing = store.objects.all(keys).filter(({ failsIn }) => failsIn?.some((link) => link.id === id));

@@ -51,6 +51,7 @@ function afterBurst({ heardAt = 0, lastAt = heardAt }: FluxObject): number {
 function failsOnSharedRoot(store: Store, { failsIn = [] }: FluxObject): boolean {
   return store.incidents
     .all(failsIn.map(({ id }) => id))
+    .filter(({ episode }) => !episode.releasedAt)
     .some(({ finding }) => natureOfFinding(finding) === "outage" || finding.blockers.some(({ reason }) => reason));
 }
 

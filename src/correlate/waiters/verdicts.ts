@@ -126,7 +126,14 @@ export function statedVerdicts(store: Store, waiters: Waiter[]): Map<Waiter, Ver
             : undefined;
         return end?.deadEnd !== undefined && !sameRef(end.root, finding.root);
       };
-      const all = [...(found.get(refKey(waiter.ref))?.values() ?? [])].filter(({ incident }) => !isLeft(incident));
+      // The failure of one that is in a cycle comes around to itself, and cannot end while it waits.
+      const comesAround = ({ id }: IncidentState): boolean =>
+        Boolean(
+          waiter.failsIn?.some((link) => link.id === id && !link.guess) && leadOf(store, waiter, leads).end?.deadEnd?.cycle,
+        );
+      const all = [...(found.get(refKey(waiter.ref))?.values() ?? [])].filter(
+        ({ incident }) => !isLeft(incident) && !comesAround(incident),
+      );
       const faults = all.filter(({ incident }) => incident.finding.kind === "fault");
       const own = incidentsHolding(store, waiter).filter((incident) => incident.finding.kind === "wait" && !isLeft(incident));
       const waits = own.length > 0 && all.length === 0 ? own.map((incident): Hold => ({ incident, link: "stated" })) : all;

@@ -16,7 +16,7 @@ const keysOf = (incident) => incident.affected.map(refKey);
 const hasNoCause = ({ cause, confidence }) => cause === "dependency-not-ready" && confidence === "unknown";
 
 /** A repair does not show while another fault keeps the victim from running. */
-const isHidden = ({ minute }, { victims }) => victims.some(({ key }) => minute.held.has(key));
+const isHidden = ({ minute }, { victims }) => victims.some(({ key, content }) => minute.held.has(key) || minute.held.has(content?.key));
 
 /** By rule 7, an incident ends when its check is taken away, though not as a recovery. */
 const flowsAgain = ({ now }, { victims }) => victims[0]?.checksDroppedAt <= now;
