@@ -56,6 +56,35 @@ test.each([
   expect(laterLength).toBeLessThan(length * 1.05);
 });
 
+test("a commit that never went live is forgotten with the live ones of its time, and is not live before", () => {
+  const rows = new MapRows();
+  const cluster = follow(
+    [
+      ...KNOWN,
+      [
+        "2:00",
+        f.commit("b", "Bump"),
+        f.applies("web", "b", "HelmRelease/apps/web configured"),
+        beats("b", "infra", "web", "api"),
+      ],
+    ],
+    rows,
+  );
+  const statuses = new Set();
+  for (let hour = 1; hour <= 230; hour++) {
+    cluster.play([
+      [
+        `${hour}:00:00`,
+        f.commit(`${hour}`, "Bot"),
+        ["infra", "web", "api"].map((name) => f.heartbeat(name, `${hour}`, 1000, f.HOUR)),
+      ],
+    ]);
+    statuses.add(cluster.at(`${hour}:05:00`, "b")?.status);
+  }
+  expect([...statuses]).toEqual(["unverified", undefined]);
+  expect(rows.list("debts")).toEqual([]);
+});
+
 test("a cluster that is forgotten keeps nothing of its commits", () => {
   const rows = new CountedRows();
   follow([...KNOWN, ["2:00", f.commit("b", "Second"), beats("b", "web")], ["3:00"]], rows);

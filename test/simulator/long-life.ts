@@ -32,12 +32,13 @@ export class MeasuredRows extends MapRows {
 /** Deletes by hand what the last days' faults added, so that the cluster keeps its size, and forgets the truth about them. */
 function tidy(world) {
   const { cluster } = world;
-  const over = world.faults.filter(({ repairedAt, feltAt }) => repairedAt && feltAt < cluster.now - 2 * HOUR);
-  world.faults = world.faults.filter((fault) => !over.includes(fault));
-  for (const { kind, victims } of over) {
-    const busy = world.faults.some((fault) => fault.victims.includes(victims[0]));
-    if (kind === "releaseWaits" || (kind === "newcomer" && !busy)) cluster.remove(victims[0]);
-  }
+  const isOver = ({ repairedAt, feltAt }) => repairedAt && feltAt < cluster.now - 2 * HOUR;
+  // A newcomer that a later fault has struck is left for another day.
+  const isBusy = ({ kind, victims }) =>
+    kind === "newcomer" && world.faults.some((fault) => !isOver(fault) && fault.victims.includes(victims[0]));
+  const { over = [], rest = [] } = Object.groupBy(world.faults, (fault) => (isOver(fault) && !isBusy(fault) ? "over" : "rest"));
+  world.faults = rest;
+  for (const { kind, victims } of over) if (kind === "releaseWaits" || kind === "newcomer") cluster.remove(victims[0]);
   world.minutes = [];
   cluster.events = [];
   for (const source of cluster.sources.values()) source.commits = [];

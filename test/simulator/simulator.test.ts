@@ -117,6 +117,8 @@ test.each([
   ["a child that has only just moved on is no suspect", "livedIn", "noisy", 391005],
   ["a cycle is told though one of its members has failed before", "overlapping", "snapshots", 390592],
   ["an outage that is over ends for a victim that now waits", "overlapping", "noisy", 390482],
+  ["a chain does not run through one that began to wait much later", "livedIn", "noisy", 400168],
+  ["a silent parent still counts while a child of another source fails", "livedIn", "noisy", 400740],
 ])("%s", (_, scenario, delivery, seed) => {
   expect(judge(stage(scenario, delivery, seed)).breaches).toEqual([]);
 });

@@ -165,6 +165,9 @@ export class World {
   #noteMinute() {
     const { now, objects, kustomizeController, helmController } = this.cluster;
     for (const controller of [kustomizeController, helmController]) this.#noteQueue(controller);
+    // A commit that was already on its way can replace a pod that has just broken.
+    for (const fault of this.faults)
+      if (fault.part && !fault.manifest && fault.part.fault !== fault) fault.repairedAt ??= fault.part.changedAt;
     const held = new Map();
     const waits = new Set();
     const felt = new Set(this.faults.filter(({ repairedAt }) => !repairedAt));

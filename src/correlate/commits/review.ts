@@ -2,7 +2,7 @@ import { refKey } from "../../incident/ref.ts";
 import { DAY_MS, earliest, SECOND_MS } from "../../incident/time.ts";
 import type { CommitLog, CommitState } from "../store/commit.ts";
 import type { Store } from "../store/store.ts";
-import { BURST_MS, MOMENT_MS, OUTCOME_DUE_MS } from "../store/timings.ts";
+import { BURST_MS, FORGET_AFTER_MS, MOMENT_MS, OUTCOME_DUE_MS } from "../store/timings.ts";
 import { updateDebts } from "./debts.ts";
 import { noteHolds } from "./holds.ts";
 import { noteNews } from "./news.ts";
@@ -46,12 +46,18 @@ function archiveLive(store: Store, log: CommitLog): void {
   }
   log.rolling = log.rolling.filter((commit) => !isSettled(commit));
   for (const key of log.liveCount > MAX_KEPT_COMMITS ? table.keys(log.liveCount - MAX_KEPT_COMMITS) : []) table.delete(key);
+  // One that never went live goes when the live ones of its time do.
+  const [oldest] = log.liveCount > MAX_KEPT_COMMITS ? table.values(1) : [];
+  if (oldest) log.rolling = log.rolling.filter(({ at, liveAt }) => liveAt || at > oldest.at);
   log.liveCount = Math.min(log.liveCount, MAX_KEPT_COMMITS);
 }
 
-/** Pays the debts that needed only silence, or whose object is gone, and notes who has stopped counting. */
-function tidy({ store, debts, reasons }: Rollout): void {
-  for (const { object, quietUntil } of debts) {
+/** Pays the debts that needed only silence, or whose object or commit is gone, and notes who has stopped counting. */
+function tidy(rollout: Rollout): void {
+  const { store, debts, reasons } = rollout;
+  for (const { object, quietUntil, revision, at } of debts) {
+    if (store.now - at > FORGET_AFTER_MS && !rollout.arrivalOf(revision) && !store.commits.get(revision))
+      updateDebts(store, refKey(object), at, (debt) => debt.revision === revision && "paid");
     const paidAt = store.find(object)?.deletedAt ?? quietUntil;
     if (paidAt !== undefined && paidAt <= store.now)
       updateDebts(store, refKey(object), paidAt, (debt) => (debt.quietUntil === quietUntil || paidAt !== quietUntil) && "paid");

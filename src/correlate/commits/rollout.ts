@@ -54,7 +54,7 @@ export class Rollout {
   /** Until this time, Kustomizations that Holdup does not know yet may still report on the source's first commit. */
   readonly quietAt: number;
   readonly #arrivals = new Map<string | undefined, number>();
-  /** When the latest good run began, and when one of them last stopped being ready. */
+  /** When the latest good run began, and when one of them, or anything that has an incident, last stopped being ready. */
   readonly #ranAt: number;
   readonly #unreadyAt: number;
 
@@ -67,7 +67,10 @@ export class Rollout {
     this.kustomizations = all;
     this.movedAt = latest(({ progress }) => progress?.movedAt);
     this.#ranAt = latest(({ progress }) => progress?.good?.beganAt);
-    this.#unreadyAt = latest(({ failure, run, wait }) => (failure ?? run ?? wait)?.since);
+    this.#unreadyAt = Math.max(
+      latest(({ failure, run, wait }) => (failure ?? run ?? wait)?.since),
+      store.state.failedAt ?? 0,
+    );
     const isKnown = log.liveCount > 0 || log.rolling.some(({ liveAt, firstLiveAt }) => liveAt ?? firstLiveAt);
     const joinedAt = Math.max(
       latest(({ progress }) => progress?.joinedAt),

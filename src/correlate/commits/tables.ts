@@ -7,7 +7,7 @@ import type { FluxObject } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
 import { MOMENT_MS } from "../store/timings.ts";
 
-/** Of each source, this many live commits are kept, and as many that are not live. */
+/** Of each source, this many live commits are kept, and at most as many from their time that are not live. */
 export const MAX_KEPT_COMMITS = 200;
 
 export const logsOf = (store: Store): Table<CommitLog> => new Table(store.rows, "commit-logs");

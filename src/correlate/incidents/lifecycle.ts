@@ -29,6 +29,7 @@ function begin(store: Store, id: string, since: number): EpisodeState {
   undoTable(store, id).clear();
   store.set("open").put(id, 1);
   store.ended.delete(id);
+  store.state.failedAt = Math.max(store.state.failedAt ?? since, since);
   store.state.placeAll = true;
   store.wake("placeAt", store.now + SECOND_MS);
   store.wake("expireAt", store.now + 2 * REPEAT_MS);

@@ -17,6 +17,8 @@ export interface ClusterState {
   /** When a commit last arrived, and when a Kustomization was last created. */
   commitAt?: number;
   createdAt?: number;
+  /** When the latest episode of any incident began. */
+  failedAt?: number;
   /** When a source last reached its host while some name did not resolve. */
   resolvedAt?: number;
   /** A receipt time at which the cluster sent something. It is renewed only now and then, to spare each heartbeat a second row. */

@@ -35,12 +35,15 @@ function reach({ blocking, unseen }: Holder, waiters: Waiter[], mayWaitFor: MayW
   const first = new Set(blocking);
   // A Kustomization that fails and then waits is not waiting for its own failure, unless another Kustomization is in between.
   const reached = new Set(waiters.filter((waiter) => (first.has(waiter) && !waiter.failure) || waitsUnseen(waiter)));
+  // One that began to wait well after the waiter did is not what it waits for.
+  const isLink = (waiter: Waiter, other: FluxObject): boolean =>
+    mayWaitFor(waiter, other) && (first.has(other) || (other.wait?.since ?? 0) <= stillSince(waiter.wait) + HELD_UP_MS);
   let rest = waiters.filter((waiter) => !reached.has(waiter));
   for (let step = [...first.union(reached)]; step.length > 0 && rest.length > 0; ) {
     const others = step;
     const latest = others.reduce((last, other) => Math.max(last, notReadySince(other) ?? 0), 0);
     const next = rest.filter((waiter) =>
-      others.length > MAX_PAIRED ? !ranWellSince(waiter, latest) : others.some((other) => mayWaitFor(waiter, other)),
+      others.length > MAX_PAIRED ? !ranWellSince(waiter, latest) : others.some((other) => isLink(waiter, other)),
     );
     for (const waiter of next) reached.add(waiter);
     rest = rest.filter((waiter) => !reached.has(waiter));

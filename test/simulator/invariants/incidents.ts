@@ -4,7 +4,7 @@ import { refKey } from "../../../src/incident/ref.ts";
 import { HOUR, MINUTE } from "../../support/flux.ts";
 import { nameOf } from "../faults/index.ts";
 import { commitsOf } from "./commits.ts";
-import { lasts, mayPassFor, PARENT, reportedAt, rootOf, specChangedSince, whole } from "./terms.ts";
+import { flowsAgain, lasts, mayPassFor, PARENT, reportedAt, rootOf, specChangedSince, whole } from "./terms.ts";
 
 /** Three of the longest cycles that a layout has, which is how long a lost recovery may go unnoticed. */
 const THREE_CYCLES = 3 * 75 * MINUTE;
@@ -16,10 +16,8 @@ const keysOf = (incident) => incident.affected.map(refKey);
 const hasNoCause = ({ cause, confidence }) => cause === "dependency-not-ready" && confidence === "unknown";
 
 /** A repair does not show while another fault keeps the victim from running. */
-const isHidden = ({ minute }, { victims }) => victims.some(({ key, content }) => minute.held.has(key) || minute.held.has(content?.key));
-
-/** By rule 7, an incident ends when its check is taken away, though not as a recovery. */
-const flowsAgain = ({ now }, { victims }) => victims[0]?.checksDroppedAt <= now;
+const isHidden = ({ minute }, { victims }) =>
+  victims.some(({ key, content }) => minute.held.has(key) || minute.held.has(content?.key));
 
 /**
  * The open incidents that can be known to be about a fault. Only a snapshot says which release waits in silence for a chart's
@@ -87,7 +85,7 @@ export const INCIDENT_INVARIANTS = {
       const told = view.open.filter(({ id }) => view.posted.has(id));
       for (const key of view.waitingSince.keys()) {
         const holders = view.minute.held.get(key);
-        const explains = (fault) => holders.includes(fault) || mayPassFor(view, key, fault);
+        const explains = (fault) => holders.includes(fault) || (reportedAt(fault) && hasWaitedEverSince(view, key, fault));
         const tells = (incident) => {
           const faults = view.faultsOf(incident);
           if (rootOf(incident) === key) return true;

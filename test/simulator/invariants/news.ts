@@ -1,7 +1,7 @@
 // Good news needs evidence, and bad news notifies.
 import { MINUTE } from "../../support/flux.ts";
 import { mendedAt, nameOf } from "../faults/index.ts";
-import { lasts, reportedAt, rootOf, STUCK_AFTER, whole } from "./terms.ts";
+import { flowsAgain, lasts, reportedAt, rootOf, STUCK_AFTER, whole } from "./terms.ts";
 
 const isGreen = ({ recovery, evidence }) => recovery !== "unknown" && !evidence.stillFailing;
 
@@ -34,7 +34,7 @@ export const NEWS_INVARIANTS = {
           const names = ({ roots, victims }) => [...roots, victims[0]?.key].includes(rootOf(incident));
           const isOfAnother =
             fault.silent && !names(fault) && incident.confidence !== "unknown" && view.ever.get(incident.id).some(names);
-          const isElsewhere = !isNamed && (view.openFor(fault).length > 0 || isOfAnother);
+          const isElsewhere = !isNamed && (view.openFor(fault).length > 0 || isOfAnother || flowsAgain(view, fault));
           // Taken workers come free for a moment, when a check ends, and then the controller does run again.
           const isBroken = view.now < mendedAt(fault) && !(fault.name === "starved" && view.minute.ranAt > resolvedAt - MINUTE);
           if ((wasKnown || fault.freezes) && !isElsewhere && isBroken)

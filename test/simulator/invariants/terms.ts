@@ -21,3 +21,6 @@ export const reportedAt = (fault) => (fault.freezes ? undefined : fault.errors.f
 export function mayPassFor(view, key, fault) {
   return reportedAt(fault) >= view.waitBeganAt.get(key) - STUCK_AFTER - 2 * MINUTE;
 }
+
+/** By rule 7, an incident ends when its check is taken away, though not as a recovery. */
+export const flowsAgain = ({ now }, { victims }) => victims[0]?.checksDroppedAt <= now;
