@@ -143,10 +143,9 @@ function findEnd(walk: Walk, object: FluxObject, failure: Standing): End | undef
 
   const silent = silentWaiters(store, object, links);
   walk.waiters.push(...silent);
-  // A guess that reaches a workload beats one that stops at a Flux object.
-  const [guess] = guesses.sort(
-    (a, b) => Number(isFluxObject(a.root)) - Number(isFluxObject(b.root)) || refKey(a.root).localeCompare(refKey(b.root)),
-  );
+  // A guess that reaches a workload beats one that stops at a Flux object, and of those a certain one is best.
+  const order = ({ root, confidence }: End): string => [isFluxObject(root), confidence, refKey(root)].join();
+  const [guess] = guesses.sort((a, b) => order(a).localeCompare(order(b)));
   if (walk.waiters.length > 0) {
     const end = throughWaiters(walk, object, failure);
     return end && (guess ?? end);

@@ -3,7 +3,7 @@ import type { Blocker } from "../../flux/fault.ts";
 import { chartNameOf, isApplier, isFluxObject, isInert, isRelease, WORKLOAD_KINDS } from "../../flux/kinds.ts";
 import { type Ref, refKey, sameRef, toRef, uniqueRefs } from "../../incident/ref.ts";
 import { Table } from "../../rows/rows.ts";
-import { releasesUsing } from "../commits/releases.ts";
+import { chartsOf, releasesUsing } from "../commits/releases.ts";
 import type { End } from "../store/incident.ts";
 import type { FluxObject } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
@@ -123,6 +123,7 @@ function followOne(walk: Walk, blocker: Blocker, depth = 0): End | undefined {
   if (isRelease(blocker)) {
     walk.visited.add(`chart:${chartNameOf(blocker)}`);
     if (joinFailing(walk, chartOf(store, blocker))) return undefined;
+    if (object && chartsOf(store, object).some(({ ended }) => (ended?.at ?? 0) >= walk.clearedAt)) return undefined;
   }
   const status = blocker.status ?? "InProgress";
   const itself = guessAt(

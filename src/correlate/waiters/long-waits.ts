@@ -8,7 +8,7 @@ import type { End } from "../store/incident.ts";
 import { natureOfFinding } from "../store/incident.ts";
 import { type FluxObject, longestRunOf, type Waiter } from "../store/object.ts";
 import type { Store } from "../store/store.ts";
-import { BURST_MS } from "../store/timings.ts";
+import { BURST_MS, HELD_UP_MS } from "../store/timings.ts";
 import { stillSince } from "../store/trouble.ts";
 import type { Explanation } from "./explain.ts";
 import { type Lead, leadOf, waitHasLapsed } from "./leads.ts";
@@ -55,11 +55,11 @@ function failsOnSharedRoot(store: Store, { failsIn = [] }: FluxObject): boolean 
     .some(({ finding }) => natureOfFinding(finding) === "outage" || finding.blockers.some(({ reason }) => reason));
 }
 
-/** While checks take every worker, a waiter may only be queued, so the message about the controller gets time to come first. */
-function patienceOf(store: Store): number {
-  const checks = [...store.set("running").keys()].filter(isKustomizationKey);
+/** While long checks take every worker, a waiter may only be queued, and the message about the controller will say so. */
+function areWorkersTaken(store: Store): boolean {
   const { workers, isSeen } = fluxController(store, "kustomize-controller");
-  return store.settings.stuckAfter * (isSeen && checks.length >= workers ? 2 : 1);
+  const running = isSeen ? store.objects.all(store.set("running").keys().filter(isKustomizationKey)) : [];
+  return running.filter(({ run }) => run && store.now - run.since > HELD_UP_MS).length >= workers;
 }
 
 /**
@@ -92,10 +92,10 @@ export function openStuck(store: Store, waiters: Waiter[], explained: Map<Waiter
   }
   // The time in which the controller stood still, or the cluster was silent, is accounted for.
   const { resumedAt = 0 } = store.state;
-  const patience = rest.length > 0 ? patienceOf(store) : 0;
-  for (const group of Map.groupBy(rest, ({ end }) => end && refKey(end.root)).values()) {
+  const told = rest.length > 0 && areWorkersTaken(store) ? rest.filter(({ end }) => end?.deadEnd) : rest;
+  for (const group of Map.groupBy(told, ({ end }) => end && refKey(end.root)).values()) {
     const stuck = group.filter(({ waiter, since }) =>
-      due(Math.max(Math.max(since, resumedAt) + patience, waiter.wait.confirmedAt ?? 0)),
+      due(Math.max(Math.max(since, resumedAt) + store.settings.stuckAfter, waiter.wait.confirmedAt ?? 0)),
     );
     const founders = group
       .filter(({ waiter }) => (waiter.wait.confirmedAt ?? 0) <= store.now + BURST_MS)

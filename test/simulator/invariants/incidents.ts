@@ -25,7 +25,13 @@ const isHidden = ({ minute }, { victims }) =>
  */
 function linked(view, fault) {
   const open = view.openFor(fault);
-  if (view.delivery.snapshots || !["tag", "registry"].includes(fault.kind)) return open;
+  if (view.delivery.snapshots) return open;
+  // Nor does any event say who applies a release that no commit has changed, until that Kustomization's own check times out.
+  const isMute = (key) =>
+    fault.victims.some((victim) => victim.key === key) &&
+    !fault.errors.some((error) => error.key === key && error.at <= view.now);
+  if (fault.kind === "values") return open.filter((incident) => hasNoCause(incident) || !isMute(rootOf(incident)));
+  if (!["tag", "registry"].includes(fault.kind)) return open;
   return open.filter(
     (incident) => !hasNoCause(incident) && !fault.victims.some(({ content }) => content.key === rootOf(incident)),
   );
