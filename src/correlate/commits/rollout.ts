@@ -54,7 +54,7 @@ export class Rollout {
   /** Until this time, Kustomizations that Holdup does not know yet may still report on the source's first commit. */
   readonly quietAt: number;
   readonly #arrivals = new Map<string | undefined, number>();
-  /** When the latest good run began, and when one of them, or anything that has an incident, last stopped being ready. */
+  /** When the latest good run began, and when one of them last stopped being ready. */
   readonly #ranAt: number;
   readonly #unreadyAt: number;
 
@@ -67,10 +67,7 @@ export class Rollout {
     this.kustomizations = all;
     this.movedAt = latest(({ progress }) => progress?.movedAt);
     this.#ranAt = latest(({ progress }) => progress?.good?.beganAt);
-    this.#unreadyAt = Math.max(
-      latest(({ failure, run, wait }) => (failure ?? run ?? wait)?.since),
-      store.state.failedAt ?? 0,
-    );
+    this.#unreadyAt = latest(({ failure, run, wait }) => (failure ?? run ?? wait)?.since);
     const isKnown = log.liveCount > 0 || log.rolling.some(({ liveAt, firstLiveAt }) => liveAt ?? firstLiveAt);
     const joinedAt = Math.max(
       latest(({ progress }) => progress?.joinedAt),
@@ -118,8 +115,10 @@ export class Rollout {
     if (isBusy(object) || (sight && this.store.hasSnapshots) || this.store.state.standstill) return undefined;
     if (progress?.silent) return 0;
     const dueAt = Math.max(since, heardAt, this.store.state.resumedAt ?? 0) + intervalMs + Math.max(longestCheckMs, longestRunMs);
-    // A run that changes nothing is silent until its check ends, which may wait for what has become unready since.
-    const silentAt = dueAt + WAVE_MS + (this.#unreadyAt >= heardAt - WAVE_MS ? UNKNOWN_INTERVAL_MS : 0);
+    // A run that changes nothing is silent until its check ends, which may wait for what has become unready since, in any source.
+    const { failedAt = 0 } = this.store.state;
+    const unreadyAt = Math.max(this.#unreadyAt, failedAt > (object.ended?.at ?? 0) ? failedAt : 0);
+    const silentAt = dueAt + WAVE_MS + (unreadyAt >= heardAt - WAVE_MS ? UNKNOWN_INTERVAL_MS : 0);
     // Only another's good run shows that the controller had a worker for it.
     return silentAt > this.store.now || this.#ranAt >= dueAt - WAVE_MS ? silentAt : undefined;
   }
