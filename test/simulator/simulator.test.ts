@@ -103,7 +103,6 @@ test.each([
   ["a build that fails stays failed while its Kustomization waits", "chronic", "noisy", 330102],
   ["a wait keeps its incident beside a failure that is not believed", "overlapping", "noisy", 320357],
   ["an outage stays open behind another outage", "overlapping", "snapshots", 300656],
-  ["a Kustomization that lets its interval go by may be checking a failing release", "single", "noisy", 370470],
   ["a run that got through late does not show that the queue moves", "starved", "noisy", 300353],
   ["a standstill goes on while a waiter passes through the one free worker", "starved", "snapshots", 380246],
   ["a release that begins to wait during a standstill is told", "livedIn", "noisy", 350019],
@@ -119,8 +118,17 @@ test.each([
   ["an outage that is over ends for a victim that now waits", "overlapping", "noisy", 390482],
   ["a chain does not run through one that began to wait much later", "livedIn", "noisy", 400168],
   ["a silent parent still counts while a child of another source fails", "livedIn", "noisy", 400740],
+  ["a reset is seen though the next commit is heard of first", "badCommit", "snapshots", 420063],
+  ["a release whose chart has just recovered gets no incident", "overlapping", "noisy", 410172],
+  ["a missing dependency outranks a child that a parent merely lists", "livedIn", "snapshots", 410134],
+  ["queued waiters get no message before the standstill's", "starved", "snapshots", 410254],
 ])("%s", (_, scenario, delivery, seed) => {
   expect(judge(stage(scenario, delivery, seed)).breaches).toEqual([]);
+});
+
+test("a Kustomization that lets its interval go by may be checking a failing release, so a wait behind it gets no second message", () => {
+  const { slack } = judge(stage("single", "noisy", 370470)).view.replayer;
+  expect(slack.filter(({ method }) => method === "post")).toHaveLength(1);
 });
 
 test.each(seeds(3))("the Map store and the SQL store agree, and a repeat changes nothing: together lossy %i", (seed) => {

@@ -77,7 +77,7 @@ function addToLog(store: Store, source: FluxObject, revision: string, facts: Fac
     (firstApplied === revision && applied?.after !== undefined);
   const isOlderThanLog = at > log.lastAt && log.rolling.some(({ liveAt }) => !liveAt) && listedUnder(store, key).some(wasApplied);
   const { at: earlierAt = isOlderThanLog ? 0 : at, firstLiveAt } = recall(store, log, revision) ?? {};
-  for (const each of log.rolling) if (each.at > earlierAt && !each.liveAt) each.reset = true;
+  for (const each of log.rolling) if (each.at > earlierAt && each.at < at && !each.liveAt) each.reset = true;
   const commit = { revision, at, subject: facts.subject, originRevision: facts.originRevision, firstLiveAt };
   const rolling = [...log.rolling.filter((each) => each.revision !== revision), commit].sort((a, b) => a.at - b.at);
   logsOf(store).put(key, { ...log, rolling: rolling.slice(-MAX_KEPT_COMMITS), lastAt: Math.max(log.lastAt, at) });
@@ -98,8 +98,11 @@ export function noteCommit(store: Store, source: FluxObject, revision: string, f
   describeRevision(store, revision, facts);
   const known = store.commits.get(revision);
   const isNews = !known || Boolean(known.unannounced);
-  const hasHad = source.commits?.includes(revision);
-  const isReset = hasHad && source.commits?.at(-1) !== revision && sentAt > (logsOf(store).get(key)?.lastAt ?? 0);
+  const { commits = [] } = source;
+  const hasHad = commits.includes(revision);
+  // It comes again after the one that followed it. A still newer commit may already be known.
+  const next = hasHad ? commits[commits.indexOf(revision) + 1] : undefined;
+  const isReset = next !== undefined && sentAt > (arrivalsOf(store, next)[key] ?? logsOf(store).get(key)?.lastAt ?? 0);
   if (hasHad && !isReset) {
     if (known) store.commits.put(revision, { ...known, unannounced: undefined });
     return isNews;

@@ -30,7 +30,10 @@ function linked(view, fault) {
   const isMute = (key) =>
     fault.victims.some((victim) => victim.key === key) &&
     !fault.errors.some((error) => error.key === key && error.at <= view.now);
-  if (fault.kind === "values") return open.filter((incident) => hasNoCause(incident) || !isMute(rootOf(incident)));
+  if (fault.kind === "values")
+    return open.filter(
+      (incident) => !(hasNoCause(incident) ? fault.victims.every(({ key }) => isMute(key)) : isMute(rootOf(incident))),
+    );
   if (!["tag", "registry"].includes(fault.kind)) return open;
   return open.filter(
     (incident) => !hasNoCause(incident) && !fault.victims.some(({ content }) => content.key === rootOf(incident)),
@@ -210,9 +213,12 @@ export const INCIDENT_INVARIANTS = {
     atEnd: true,
     *check(view) {
       for (const incident of view.incidents.filter(({ cause }) => cause !== "dependency-not-ready"))
-        for (const key of miscounted(view, incident))
-          if (!view.faults.some(({ silent, mayHold }) => silent && mayHold.has(key)))
+        for (const key of miscounted(view, incident)) {
+          // Where two faults end in one wave, moving on disproves neither.
+          const endsWithIt = ({ feltAt }) => view.faultsOf(incident).some((own) => Math.abs(own.feltAt - feltAt) <= 3 * MINUTE);
+          if (!view.faults.some((fault) => fault.mayHold.has(key) && (fault.silent || endsWithIt(fault))))
             yield `${key} stays counted for ${rootOf(incident)}`;
+        }
     },
   },
 
@@ -246,7 +252,12 @@ export const INCIDENT_INVARIANTS = {
     applies: ({ partial }) => !partial,
     graceMinutes: 8,
     *check(view) {
-      const overAt = ({ feltAt, unnoticedMs = 0 }) => feltAt + Math.max(unnoticedMs, view.delivery.lossy ? THREE_CYCLES : 0);
+      // A silence shows nothing while the controller runs nothing.
+      const resumedAt = Math.max(0, ...view.faults.flatMap(({ freezes, feltAt }) => (freezes ? feltAt : [])));
+      const overAt = ({ feltAt, unnoticedMs = 0 }) => {
+        const silenceMs = Math.max(unnoticedMs, view.delivery.lossy ? THREE_CYCLES : 0);
+        return silenceMs > 0 ? Math.max(feltAt, resumedAt) + silenceMs : feltAt;
+      };
       for (const incident of view.open) {
         const faults = view.faultsOf(incident);
         // A parent that failed on it has recovered from it only when its next check has ended.
