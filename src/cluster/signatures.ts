@@ -30,6 +30,18 @@ interface Signed {
   namespaceOf: () => string | undefined;
 }
 
+/** Deriving a key costs as much as checking a signature. Anybody can name a cluster, so only so many are kept. */
+const MAX_KEPT_KEYS = 1000;
+const keptKeys = new Map<string, string>();
+
+function keptClusterKey(key: string, cluster: string): string {
+  if (keptKeys.size >= MAX_KEPT_KEYS) keptKeys.clear();
+  const name = `${cluster} ${key}`;
+  const derived = keptKeys.get(name) ?? clusterKey(key, cluster);
+  keptKeys.set(name, derived);
+  return derived;
+}
+
 /** Tries the cluster's key, then the ingest key itself, then the key of the namespace that the body is about. */
 export function signerOf(config: Config, { cluster, bytes, signature, namespaceOf }: Signed): Signer | undefined {
   const keys = config.ingestKeys(cluster);
@@ -38,7 +50,7 @@ export function signerOf(config: Config, { cluster, bytes, signature, namespaceO
     if (index < 0) return undefined;
     return index === 0 ? "current" : "older";
   };
-  const derived = standingOf((key) => clusterKey(key, cluster));
+  const derived = standingOf((key) => keptClusterKey(key, cluster));
   if (derived) return { key: derived };
   const itself = standingOf((key) => key);
   if (itself) return { key: config.ingestKeySetting(cluster) === INGEST_KEY ? "shared" : itself };

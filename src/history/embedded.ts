@@ -31,6 +31,12 @@ const AFTER_ALL_IDS = "~";
 /** The Hub does nothing else while it searches, so a page ends after this many incidents. */
 const MAX_SEARCHED = 10_000;
 
+/** A word that the summary of every match has, so that SQLite can pass over the others unparsed. */
+function wordOf({ root, cause, cluster }: Filter): string {
+  const text = root ?? cause ?? (cluster?.includes(",") ? undefined : cluster) ?? "";
+  return (text.match(/[\w.-]+/g) ?? []).reduce((longest, word) => (word.length > longest.length ? word : longest), "");
+}
+
 /** History in the Hub's own SQLite. */
 export class EmbeddedHistory implements History {
   readonly #sql: SqlStorage;
@@ -86,15 +92,12 @@ export class EmbeddedHistory implements History {
 
   async list(filter: Filter, { limit, after = AFTER_ALL_IDS }: Paging, now: number): Promise<Page<Incident>> {
     const floor = activeFloor(filter);
-    const candidates =
+    const [order, ...bounds] =
       floor === undefined
-        ? this.#read<Summary>("SELECT summary FROM summaries WHERE id < ? AND expires_at > ? ORDER BY id DESC", after, now)
-        : this.#read<Summary>(
-            "SELECT summary FROM summaries WHERE active_until >= ? AND +id < ? AND expires_at > ? ORDER BY +id DESC",
-            floor,
-            after,
-            now,
-          );
+        ? ["id < ? ORDER BY id DESC", after]
+        : ["active_until >= ? AND +id < ? ORDER BY +id DESC", floor, after];
+    const query = `SELECT summary FROM summaries WHERE expires_at > ? AND instr(summary, ?) AND ${order}`;
+    const candidates = this.#read<Summary>(query, now, wordOf(filter), ...bounds);
     const found: Incident[] = [];
     let searched = 0;
     for (const summary of candidates) {

@@ -1,6 +1,7 @@
 import { periodOf, weekAt } from "../digest/week.ts";
 import type { Incident } from "../incident/incident.ts";
 import { refKey } from "../incident/ref.ts";
+import { iso } from "../incident/time.ts";
 import { type Rows, Table } from "../rows/rows.ts";
 
 /** Counts each root's episodes in the present week, so that a message can say "the third time this week". */
@@ -15,9 +16,10 @@ export class RepeatOffenders {
   count({ id, cluster, root, episodes, status }: Incident, now: number, zone: string): number {
     const key = `${cluster}/${refKey(root)}`;
     const week = weekAt(now, zone);
-    const { from } = periodOf(week, zone);
+    // Times in UTC sort as text does, which spares parsing hundreds of them.
+    const from = iso(periodOf(week, zone).from).replace("Z", "");
     const before = this.#roots.get(key);
-    const own = status === "merged" ? 0 : episodes.filter(({ startedAt }) => Date.parse(startedAt) >= from).length;
+    const own = status === "merged" ? 0 : episodes.filter(({ startedAt }) => startedAt >= from).length;
     const all = { ...(before?.week === week ? before.episodes : {}), [id]: own };
     this.#roots.put(key, { week, episodes: all });
     return Object.entries(all).reduce((sum, [other, count]) => sum + (other <= id ? count : 0), 0);

@@ -39,7 +39,8 @@ export class SqlRows implements Rows {
   }
 
   delete(bucket: string, key: string): void {
-    for (const table of ["rows", "long_rows"]) this.#sql.exec(`DELETE FROM ${table} WHERE bucket = ? AND key = ?`, bucket, key);
+    for (const table of ["rows", "long_rows"])
+      if (this.#sql.exec(`DELETE FROM ${table} WHERE bucket = ? AND key = ?`, bucket, key).rowsWritten > 0) return;
   }
 
   list(bucket: string, limit = -1): [string, string][] {
