@@ -73,7 +73,7 @@ export function episodeOf(incident: IncidentState): Episode {
 }
 
 export function episodesOf(store: Store, incident: IncidentState): Episode[] {
-  return [...(incident.pastEpisodes ?? store.pastEpisodes.get(incident.id) ?? []), episodeOf(incident)];
+  return [...(incident.pastEpisodes ?? store.pastEpisodes.get(incident.id)), episodeOf(incident)];
 }
 
 /** Reopens the incident that one of the keys was last in, if it ended recently enough. */

@@ -1,6 +1,5 @@
 import { hasNamesakes, isFluxObject } from "../../flux/kinds.ts";
 import type { Workload } from "../../flux/workloads.ts";
-import type { Episode } from "../../incident/incident.ts";
 import { Problem } from "../../incident/problem.ts";
 import { type Ref, refKey, toRef } from "../../incident/ref.ts";
 import { earliest } from "../../incident/time.ts";
@@ -11,6 +10,7 @@ import type { Revision } from "./commit.ts";
 import { Documents } from "./documents.ts";
 import type { IncidentState } from "./incident.ts";
 import type { FluxObject } from "./object.ts";
+import { PastEpisodes } from "./past-episodes.ts";
 import { ERRORS_ONLY_AFTER_MS, SNAPSHOT_FRESH_MS } from "./timings.ts";
 import { STORED_SET_NAMES, upgradeCluster, upgradeIncident, upgradeObject } from "./upgrade.ts";
 
@@ -72,9 +72,8 @@ export class Store {
     return new Table(this.rows, "ended");
   }
 
-  /** Each incident's episodes before its latest. They are kept apart, so that an event costs the same however many there are. */
-  get pastEpisodes(): Table<Episode[]> {
-    return new Table(this.rows, "past-episodes");
+  get pastEpisodes(): PastEpisodes {
+    return new PastEpisodes(this.rows);
   }
 
   /** The workloads that the last snapshot showed as not ready. */
