@@ -31,7 +31,8 @@ function verdicts(view) {
     const counting = view.open.filter(({ affected }) => affected.some((ref) => refKey(ref) === key && ref.role === "waiting"));
     if (holders.length > 1) return [];
     if (counting.length === 0) return "undecided";
-    return counting.every((incident) => view.faultsOf(incident).includes(holders[0])) ? "placed" : "wrong";
+    // A dependency that has failed, and now waits for the other fault, stands in the way with both.
+    return counting.every((incident) => view.faultsOf(incident).some(({ mayHold }) => mayHold.has(key))) ? "placed" : "wrong";
   });
 }
 
