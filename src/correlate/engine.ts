@@ -148,8 +148,10 @@ export class Engine {
   }
 
   commits(now: number, sees?: (ref: Ref) => boolean): CommitReader {
-    // A step upgrades what an earlier release stored. A cluster that has never spoken gets no row.
-    if (new Store(this.#options, now).state.objectCount > 0) this.outlook(now);
+    const store = new Store(this.#options, now);
+    if (store.state.commits?.due || store.state.objectCount === 0) return new CommitReader(store, sees);
+    // The first step upgrades what an earlier release stored.
+    this.outlook(now);
     return new CommitReader(new Store(this.#options, now), sees);
   }
 

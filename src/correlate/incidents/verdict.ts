@@ -23,7 +23,7 @@ export function cameAfter(change: Stamp | undefined, { since, revision }: Start)
 /** Whether the object was reconfigured, or applied changes at a later revision, since it began to fail. */
 export function wasChanged(store: Store, object: FluxObject, start: Start): boolean {
   const { ref, owner, reconfigured, applied, progress } = object;
-  const byOwner = store.find(owner)?.applied;
+  const byOwner = isRelease(ref) ? store.find(owner)?.applied : undefined;
   const inputs = isRelease(ref) ? [progress?.changed, byOwner?.values ? byOwner : undefined] : [];
   return [reconfigured, applied, ...inputs].some((change) => cameAfter(change, start));
 }
